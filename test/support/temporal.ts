@@ -1,0 +1,19 @@
+import { randomUUID } from 'node:crypto';
+import { Connection } from '@temporalio/client';
+import { fromSetup } from './run.ts';
+
+/** A namespace of its own on the shared Temporal server. */
+export async function createNamespace(): Promise<{ address: string; namespace: string }> {
+  const address = fromSetup('QUIETUS_TEST_TEMPORAL_ADDRESS');
+  const namespace = `test-${randomUUID()}`;
+  const connection = await Connection.connect({ address });
+  try {
+    await connection.workflowService.registerNamespace({
+      namespace,
+      workflowExecutionRetentionPeriod: { seconds: 86_400 },
+    });
+  } finally {
+    await connection.close();
+  }
+  return { address, namespace };
+}

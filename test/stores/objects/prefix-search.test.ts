@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { withoutOverlap } from '../../../src/stores/objects/places.ts';
 import { searchByPrefix } from '../../../src/stores/objects/prefix-search.ts';
 import { places } from '../../support/objects.ts';

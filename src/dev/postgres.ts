@@ -87,8 +87,9 @@ async function initialise({ bin, env, folder, serverPath, descriptor, user }: Cl
 async function clearStaleLock(lockFile: string, dir: string): Promise<void> {
   const lines = (await readFile(lockFile, 'utf8').catch(() => '')).split('\n');
   const port = Number(lines[3]);
+  if (!(port > 0)) return rm(lockFile, { force: true });
   // A server whose parent was just killed needs a moment to shut down.
-  for (let waitedMs = 0; port > 0 && (await isListening(port)); waitedMs += 100) {
+  for (let waitedMs = 0; await isListening(port); waitedMs += 100) {
     if (waitedMs >= 2000) throw new Error(`${dir} is in use by a PostgreSQL server on port ${port}. Stop it first.`);
     await sleep(100);
   }

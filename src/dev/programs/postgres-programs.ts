@@ -19,14 +19,19 @@ export async function postgresPrograms(): Promise<PostgresPrograms> {
   const folder = await cachedFolder({
     name: 'postgresql',
     remedy: 'Install PostgreSQL 15 or later, and put its `postgres` program on PATH or in QUIETUS_POSTGRES_BIN.',
-    fill: (target) =>
-      isOnPath('apt-get') ? unpackFromDebian(target, 'postgresql') : installFromConda(target, 'postgresql'),
+    fill: fetchServer,
   });
   const libraries = globSync(join(folder, '{usr/,}lib/*-linux-gnu'));
   return {
     bin: serverFolder(debianServers(folder)) ?? join(folder, 'bin'),
     env: { LD_LIBRARY_PATH: libraries.join(':') },
   };
+}
+
+async function fetchServer(folder: string): Promise<void> {
+  if (!isOnPath('apt-get')) return installFromConda(folder, 'postgresql');
+  await unpackFromDebian(folder, 'postgresql');
+  if (debianServers(folder).length === 0) throw new Error("This system's packages have no server that is new enough.");
 }
 
 function debianServers(root: string): string[] {

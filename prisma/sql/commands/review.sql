@@ -8,12 +8,15 @@ DECLARE
   p proposal;
   v_attempt uuid;
 BEGIN
+  PERFORM guard.require_service();
+  PERFORM guard.require(p_assurance = 'aal2', 'assurance_too_low');
+  SELECT * INTO p FROM proposal WHERE id = p_proposal;
+  -- Ahead of the capability, since being granted it would not help the proposer.
+  PERFORM guard.require((p.proposer_id = p_actor) IS NOT TRUE, 'reviewer_is_proposer');
   PERFORM guard.authorize(p_actor, p_assurance, 'review');
   PERFORM guard.require(p_decision IN ('complete_handling', 'reject'), 'invalid_request');
   PERFORM guard.require_reason(p_reason);
-  SELECT * INTO p FROM proposal WHERE id = p_proposal;
-  PERFORM guard.require(FOUND, 'proposal_not_found');
-  PERFORM guard.require(p.proposer_id <> p_actor, 'reviewer_is_proposer');
+  PERFORM guard.require(p.id IS NOT NULL, 'proposal_not_found');
   PERFORM guard.require(p.manifest_checksum = p_manifest_checksum, 'checksum_mismatch');
   c := guard.lock_case(p.case_id);
 

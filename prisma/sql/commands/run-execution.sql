@@ -7,7 +7,7 @@ BEGIN
   PERFORM guard.require_service();
   SELECT * INTO c FROM erasure_case WHERE id = p_case FOR NO KEY UPDATE;
   IF c.stage = 'completed' AND c.wake_requested_at IS NOT NULL THEN
-    RETURN '{"to": "read_again"}';
+    RETURN jsonb_build_object('to', 'read_again', 'executionId', c.execution_id);
   END IF;
   IF c.holds = 0 AND guard.has_blocker(c.blockers, 'inventory_drift') AND c.inventory_id <> guard.current_inventory() THEN
     PERFORM guard.begin_execution(c, guard.current_inventory(), NULL);
@@ -21,7 +21,7 @@ BEGIN
     WHEN c.id IS NULL OR c.closed_at IS NOT NULL THEN '{"to": "end"}'
     WHEN guard.may_run(c, c.execution_id) THEN jsonb_build_object('to', 'execute', 'executionId', c.execution_id)
     WHEN c.stage = 'scheduled' AND c.holds = 0 AND NOT guard.needs_a_person(c.blockers)
-      THEN jsonb_build_object('to', 'schedule', 'notBefore', guard.iso(c.not_before))
+      THEN jsonb_build_object('to', 'schedule', 'executionId', c.execution_id, 'notBefore', guard.iso(c.not_before))
     ELSE jsonb_build_object('to', 'wait', 'status', c.status)
   END;
 END $$;

@@ -1,0 +1,35 @@
+import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import { CaseBlocked } from '../src/cases/attempt.ts';
+import { Stopped } from '../src/cases/run.ts';
+import type { Logger } from '../src/log.ts';
+
+const heartbeatMs = 3000;
+
+/** Failures are kept in Temporal's history, so they hold a code and never the error's own words. */
+function failureOf(error: unknown, log: Logger): Error {
+  if (Context.current().cancellationSignal.aborted) return new CancelledFailure('Cancelled');
+  if (error instanceof CaseBlocked && error.passesByItself)
+    return ApplicationFailure.retryable(error.message, 'Outage');
+  if (error instanceof CaseBlocked || error instanceof Stopped) {
+    return ApplicationFailure.create({
+      message: error.message,
+      type: 'Stopped',
+      nonRetryable: true,
+      category: 'BENIGN',
+    });
+  }
+  const { activityType, workflowExecution } = Context.current().info;
+  log.error({ err: error, caseId: workflowExecution?.workflowId, activityType }, 'An activity failed');
+  return ApplicationFailure.retryable("An unexpected error. The worker's log has it.", 'Unexpected');
+}
+
+/** Heartbeats on a timer, since a single statement can outlast the heartbeat time-out. */
+export async function asActivity<T>(log: Logger, work: () => Promise<T>): Promise<T> {
+  const context = Context.current();
+  using _heartbeat = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), heartbeatMs);
+  try {
+    return await work();
+  } catch (error) {
+    throw failureOf(error, log);
+  }
+}

@@ -1,0 +1,87 @@
+import type { Control } from '../control/control.ts';
+import { Refusal } from '../control/refusal.ts';
+import { Blocked } from '../erasure/blocked.ts';
+import { captureSubject } from '../erasure/capture.ts';
+import { rehearse } from '../erasure/rehearse.ts';
+import type { Site, Subject } from '../erasure/run.ts';
+import { findSubject } from '../erasure/subject.ts';
+import { refuseAddresses } from './free-text.ts';
+import { currentInventoryId, siteOf } from './inventories.ts';
+import { sealValues } from './memory.ts';
+import type { Caller, Services } from './services.ts';
+import { foundSubject, openCaseOf, sealSubject } from './subjects.ts';
+
+export interface CaseRequest {
+  readonly id: string;
+  readonly subject: string;
+  readonly identity?: { readonly method: string; readonly reference: string };
+  readonly receivedAt?: string;
+  readonly notBefore?: string;
+  readonly regulation?: 'gdpr' | 'ccpa';
+}
+
+async function isRetry({ models }: Control, id: string, requestDigest: Buffer): Promise<boolean> {
+  const earlier = await models.Case.select('requestDigest').first({ id });
+  if (earlier && !(earlier.requestDigest && requestDigest.equals(earlier.requestDigest)))
+    throw new Refusal('id_reused');
+  return earlier !== null;
+}
+
+/** The application's request is recorded even when its store cannot answer. The workflow finds the subject later. */
+function findUnlessDown(site: Site, key: string): Promise<Subject | undefined | 'down'> {
+  return findSubject(site, key).catch((error: unknown) => {
+    if (error instanceof Blocked) return 'down' as const;
+    throw error;
+  });
+}
+
+/** What a second person will approve. The values make the case searchable, and guard its free text, meanwhile. */
+async function staffPlan({ keys }: Control, site: Site, { key }: Subject): Promise<object> {
+  const { scopes, blockers } = await rehearse(site, key);
+  return {
+    values: sealValues(keys, await captureSubject(site, key)),
+    plan: {
+      cause: 'staff_request',
+      scopes,
+      residue: [],
+      blockers: blockers.map(({ code, message }) => ({ code, message })),
+    },
+  };
+}
+
+/** Records a request. Returns false for an exact retry, which is told before the subject is looked for. */
+export async function openCase(services: Services, caller: Caller, request: CaseRequest): Promise<boolean> {
+  const { control } = services;
+  const { id, subject: key, identity, receivedAt, notBefore, regulation } = request;
+  const byStaff = 'actor' in caller;
+  const content = [byStaff, key, identity?.method, identity?.reference, receivedAt, notBefore, regulation];
+  const requestDigest = control.keys.digest('request', ...content);
+  if (await isRetry(control, id, requestDigest)) return false;
+
+  const inventory = await currentInventoryId(control);
+  const site = await siteOf(services, inventory);
+  const subject = await (byStaff ? findSubject : findUnlessDown)(site, key);
+  if (!subject) {
+    // The account may be gone because a case, even this very one sent twice, has just erased it.
+    if (await isRetry(control, id, requestDigest)) return false;
+    const open = await openCaseOf(control, { key, witness: null });
+    throw open ? new Refusal('case_open', { facts: { caseId: open.id } }) : new Refusal('subject_not_found');
+  }
+  await refuseAddresses(Object.values(identity ?? {}), () => captureSubject(site, key));
+
+  return control.call('open_case', {
+    ...caller,
+    ...(subject === 'down'
+      ? sealSubject(control.keys, { key, witness: null })
+      : foundSubject(control.keys, site.inventory, subject)),
+    ...(byStaff && subject !== 'down' ? await staffPlan(control, site, subject) : {}),
+    case: id,
+    requestDigest,
+    inventory,
+    identityMethod: identity?.method,
+    identityReference: identity?.reference,
+    regulation,
+    receivedAt: receivedAt && new Date(receivedAt),
+    notBefore: notBefore && new Date(notBefore),
+  });
+}

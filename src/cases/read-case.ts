@@ -1,0 +1,20 @@
+import type { Control, Row } from '../control/control.ts';
+import { Refusal } from '../control/refusal.ts';
+
+export type Case = Row<'Case'> & { executions: Row<'Execution'>[]; rulings: Row<'Ruling'>[] };
+
+export async function getCase({ models }: Control, id: string): Promise<Case> {
+  const found = await models.Case.include('executions', (executions) => executions.orderBy((row) => row.number.asc()))
+    .include('rulings', (rulings) => rulings.orderBy((row) => row.proposedAt.asc()))
+    .first({ id });
+  if (!found) throw new Refusal('case_not_found');
+  return found;
+}
+
+export async function eventsOf({ models }: Control, caseId: string): Promise<Row<'CaseEvent'>[]> {
+  const newest = await models.CaseEvent.where({ caseId })
+    .orderBy((event) => event.id.desc())
+    .limit(500)
+    .all();
+  return newest.toReversed();
+}

@@ -1,0 +1,68 @@
+import type { Control } from '../control/control.ts';
+import type { Captured, Checkpoint, Run } from '../erasure/run.ts';
+import { inventoryById, siteOf } from './inventories.ts';
+import { memoryOf } from './memory.ts';
+import type { Case } from './read-case.ts';
+import { approvedRulings } from './rulings.ts';
+import type { Services } from './services.ts';
+import { isWitness, witnessColumns } from './subjects.ts';
+
+/** The case has moved on from this execution: it is held, blocked, cancelled, verified, or has a newer one. */
+export class Stopped extends Error {
+  override readonly name = 'Stopped';
+
+  constructor() {
+    super('The execution may no longer run.');
+  }
+}
+
+interface CheckpointAnswer {
+  readonly mayRun: boolean;
+  readonly holdsVersion: string;
+  readonly holds: string[] | null;
+}
+
+/** `write` marks the first write, after which the case cannot be cancelled. `inspect` reads outside an execution. */
+export type Access = 'write' | 'read' | 'inspect';
+
+function checkpointOf({ call, keys }: Control, of: Case, access: Access): Checkpoint {
+  let known = { version: '', values: [] as Captured[] };
+  return async () => {
+    const asked = known;
+    const { mayRun, holdsVersion, holds } = await call<CheckpointAnswer>('checkpoint', {
+      case: of.id,
+      execution: of.executionId,
+      writes: access === 'write',
+      holdsVersion: asked.version,
+    });
+    if (!mayRun && access !== 'inspect') throw new Stopped();
+    if (!holds) return asked.values;
+    known = { version: holdsVersion, values: holds.flatMap((hex) => keys.open<Captured[]>(Buffer.from(hex, 'hex'))) };
+    return known.values;
+  };
+}
+
+/** The case's current execution, as the engine takes it. */
+export async function runOf(services: Services, of: Case, access: Access): Promise<Run> {
+  const { control } = services;
+  const { keys } = control;
+  const { id, executionId, sealedSubject, witnessDigest, executions } = of;
+  if (!executionId || !sealedSubject) throw new Stopped();
+  const site = await siteOf(services, of.inventoryId);
+  const written = new Set(executions.filter(({ firstWriteAt }) => firstWriteAt).map(({ inventoryId }) => inventoryId));
+  written.delete(of.inventoryId);
+  // A witness that is read from other columns says nothing about the one that was stored.
+  const comparable = witnessDigest && of.witnessColumns === witnessColumns(site.inventory);
+  return {
+    ...site,
+    caseId: id,
+    executionId,
+    subjectKey: keys.open(sealedSubject),
+    isWitness: comparable ? (witness) => isWitness(keys, witnessDigest, witness) : undefined,
+    wasVerified: of.followsId !== null || executions.some(({ verifiedAt }) => verifiedAt),
+    memory: memoryOf(control, id),
+    rulings: approvedRulings(keys, of.rulings),
+    earlier: await Promise.all([...written].map((inventoryId) => inventoryById(control, inventoryId))),
+    checkpoint: checkpointOf(control, of, access),
+  };
+}

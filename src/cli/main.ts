@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import packageJson from '../../package.json' with { type: 'json' };
+import { Refused } from './client.ts';
+import * as commands from './commands.ts';
+import { plain } from './output.ts';
+
+function addJsonOption(command: Command): void {
+  if (command.commands.length === 0) command.option('--json', 'print JSON');
+  for (const child of command.commands) addJsonOption(child);
+}
+
+const program = new Command('quietus').description(packageJson.description).version(packageJson.version).exitOverride();
+commands.addErasureCommands(program);
+commands.addCaseCommands(program);
+commands.addHoldCommands(program);
+commands.addInventoryCommands(program);
+commands.addAccessCommands(program);
+commands.addDeploymentCommands(program);
+addJsonOption(program);
+
+let wantsJson = false;
+program.hook('preAction', (_, command) => void (wantsJson = command.getOptionValue('json') === true));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
+  const detail = error instanceof Error ? error.message : String(error);
+  if (wantsJson)
+    console.log(JSON.stringify(error instanceof Refused ? error.problem : { code: 'failed', detail }, null, 2));
+  else console.error(plain(detail));
+  process.exitCode = 1;
+}

@@ -1,0 +1,58 @@
+import type { Report } from '../api/schemas/erasures.ts';
+import { day, paragraphs, table } from './output.ts';
+
+type Scope = Report['scopes'][number];
+
+const verbs = { delete: 'deleted', redact: 'redacted', unlink: 'unlinked', retain: 'retained', refresh: 'refreshed' };
+
+const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+
+export function rulesText(rules: Scope['rules']): string {
+  const rows = rules
+    .filter(({ rows: changed, objectsPurged, objectsShared }) => changed + objectsPurged + objectsShared > 0)
+    .map(({ table: name, action, rows: changed, objectsPurged, objectsShared, basis, retainedUntil }) => {
+      const notes = [
+        objectsPurged > 0 && `${count(objectsPurged, 'object')} purged`,
+        objectsShared > 0 && `${count(objectsShared, 'object')} kept as shared`,
+        basis,
+        retainedUntil && `until ${day(retainedUntil)}`,
+      ];
+      return [name, count(changed, 'row'), verbs[action], notes.filter(Boolean).join('; ')];
+    });
+  return rows.length > 0 ? table(rows, '  ') : '  nothing found';
+}
+
+function scopeText({ name, readBackAt, rules }: Scope): string {
+  return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : 'not yet read back'}\n${rulesText(rules)}`;
+}
+
+export function reportText({ id, status, scopes, rulings, outside, handling, meaning }: Report): string {
+  return paragraphs(
+    `Case ${id} is ${status.replace('_', ' ')}.`,
+    ...scopes.map((scope) => scopeText(scope)),
+    rulings.length > 0 &&
+      `Rulings by two staff members:\n${table(
+        rulings.map(({ decision, concerns, kind, reason }) => [decision, count(concerns, kind), reason]),
+        '  ',
+      )}`,
+    outside.length > 0 &&
+      `Outside Quietus's reach:\n${table(
+        outside.map((line) => [line]),
+        '  ',
+      )}`,
+    handling &&
+      `Proposed by ${handling.proposer.name}, and reviewed by ${handling.reviewer.name}:\n` +
+        table(
+          handling.tasks.map(({ domain, outcome, reviewBy }) => [
+            domain,
+            outcome,
+            reviewBy ? `review by ${day(reviewBy)}` : '',
+          ]),
+          '  ',
+        ),
+    status === 'awaiting_review' &&
+      'It completes once an operator has proposed the handling of the other systems, and a second person has reviewed it.',
+    handling && meaning,
+  );
+}

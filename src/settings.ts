@@ -1,0 +1,145 @@
+import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { z } from 'zod';
+
+const required = z.string('is not set');
+const postgresUrl = required.regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL');
+const webUrl = z.url({
+  protocol: /^https?$/,
+  error: ({ input }) => (input === undefined ? 'is not set' : 'must be an http or https URL'),
+});
+const secret = required.min(32, 'must be at least 32 characters. Make one with `openssl rand -hex 32`');
+const count = (min: number, max: number): z.ZodCoercedNumber => {
+  const message = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number(message).int(message).min(min, message).max(max, message);
+};
+
+/** Every variable that Quietus reads, apart from the stores' own and Temporal's TLS and API key variables. */
+const variables = z.object({
+  DATABASE_URL: postgresUrl.describe('The control database, as the service role'),
+  QUIETUS_OWNER_DATABASE_URL: postgresUrl.describe('The control database, as its owner'),
+  QUIETUS_SECRET: secret.describe('Wraps the permanent keys'),
+  QUIETUS_NEW_SECRET: secret.describe('The secret that `rotate-secret` changes to'),
+  QUIETUS_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error').default('info'),
+  QUIETUS_STORE_CONNECTIONS: count(4, 1000).default(10).describe('The most connections of one process to each store'),
+  QUIETUS_TASK_QUEUE: z.string().default('quietus'),
+  TEMPORAL_ADDRESS: required.describe('host:port'),
+  TEMPORAL_NAMESPACE: z.string().default('default'),
+  TEMPORAL_UI_URL: webUrl.optional().describe('For links from a case to its workflow'),
+  QUIETUS_HOST: z.string().default('127.0.0.1'),
+  QUIETUS_PORT: count(0, 65_535).default(7400),
+  QUIETUS_TRUSTED_PROXIES: z.string().optional().describe('Addresses or ranges whose X-Forwarded-For is believed'),
+  QUIETUS_REQUESTS_PER_MINUTE: count(1, 10_000_000).default(6000).describe('For each client address'),
+  QUIETUS_OIDC_ISSUER: webUrl.refine(isPrivateChannel, 'must be https, unless it is on loopback'),
+  QUIETUS_OIDC_AUDIENCE: required.describe("The `aud` of staff members' access tokens"),
+  QUIETUS_AAL2_VALUES: required
+    .transform((list) =>
+      list
+        .split(',')
+        .map((value) => value.trim())
+        .filter(Boolean),
+    )
+    .refine((values) => values.length > 0, 'must name at least one value')
+    .describe('The `aal`, `acr` or `amr` values that mean a second factor, with commas between'),
+});
+
+type Variables = z.infer<typeof variables>;
+
+function isPrivateChannel(url: string): boolean {
+  const { protocol, hostname = '' } = URL.parse(url) ?? {};
+  return protocol !== 'http:' || ['127.0.0.1', 'localhost', '[::1]'].includes(hostname);
+}
+
+/** Throws one error that lists every problem. It never quotes a value, which may be a secret. */
+export function readVariables<Name extends keyof Variables>(
+  env: NodeJS.ProcessEnv,
+  names: readonly Name[],
+): Pick<Variables, Name> {
+  const results = names.map((name) => ({ name, result: variables.shape[name].safeParse(env[name] || undefined) }));
+  const problems = results.flatMap(
+    ({ name, result }) => result.error?.issues.slice(0, 1).map(({ message }) => `${name} ${message}.`) ?? [],
+  );
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+  return Object.fromEntries(results.map(({ name, result }) => [name, result.data])) as Pick<Variables, Name>;
+}
+
+export interface TemporalSettings {
+  readonly connectionOptions: ReturnType<typeof loadClientConnectConfig>['connectionOptions'];
+  readonly namespace: string;
+  readonly taskQueue: string;
+}
+
+export interface WorkerSettings {
+  readonly databaseUrl: string;
+  readonly secret: string;
+  readonly logLevel: string;
+  readonly storeConnections: number;
+  readonly temporal: TemporalSettings;
+}
+
+export interface OidcSettings {
+  readonly issuer: string;
+  readonly audience: string;
+  readonly aal2Values: readonly string[];
+}
+
+export interface ApiSettings extends WorkerSettings {
+  readonly host: string;
+  readonly port: number;
+  readonly trustedProxies: string | undefined;
+  readonly requestsPerMinute: number;
+  readonly temporalUiUrl: string | undefined;
+  readonly oidc: OidcSettings;
+}
+
+const workerVariables = [
+  'DATABASE_URL',
+  'QUIETUS_SECRET',
+  'QUIETUS_LOG_LEVEL',
+  'QUIETUS_STORE_CONNECTIONS',
+  'QUIETUS_TASK_QUEUE',
+  'TEMPORAL_ADDRESS',
+  'TEMPORAL_NAMESPACE',
+] as const;
+
+export function workerSettings(env: NodeJS.ProcessEnv): WorkerSettings {
+  const read = readVariables(env, workerVariables);
+  const overrideEnvVars = env as Record<string, string>;
+  return {
+    databaseUrl: read.DATABASE_URL,
+    secret: read.QUIETUS_SECRET,
+    logLevel: read.QUIETUS_LOG_LEVEL,
+    storeConnections: read.QUIETUS_STORE_CONNECTIONS,
+    temporal: {
+      connectionOptions: loadClientConnectConfig({ disableFile: true, overrideEnvVars }).connectionOptions,
+      namespace: read.TEMPORAL_NAMESPACE,
+      taskQueue: read.QUIETUS_TASK_QUEUE,
+    },
+  };
+}
+
+export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
+  const read = readVariables(env, [
+    ...workerVariables,
+    'TEMPORAL_UI_URL',
+    'QUIETUS_HOST',
+    'QUIETUS_PORT',
+    'QUIETUS_TRUSTED_PROXIES',
+    'QUIETUS_REQUESTS_PER_MINUTE',
+    'QUIETUS_OIDC_ISSUER',
+    'QUIETUS_OIDC_AUDIENCE',
+    'QUIETUS_AAL2_VALUES',
+  ]);
+  return {
+    ...workerSettings(env),
+    host: read.QUIETUS_HOST,
+    port: read.QUIETUS_PORT,
+    trustedProxies: read.QUIETUS_TRUSTED_PROXIES,
+    requestsPerMinute: read.QUIETUS_REQUESTS_PER_MINUTE,
+    temporalUiUrl: read.TEMPORAL_UI_URL,
+    oidc: {
+      issuer: read.QUIETUS_OIDC_ISSUER,
+      audience: read.QUIETUS_OIDC_AUDIENCE,
+      aal2Values: read.QUIETUS_AAL2_VALUES,
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export { erasureCase } from './erasure-case.ts';
+export { reconcile } from './reconcile.ts';

@@ -60,6 +60,8 @@ export interface Run extends Site {
   readonly subjectKey: string;
   /** Whether a witness read now is the one that the case began with. Absent when the case stored none. */
   readonly isWitness?: (witness: string) => boolean;
+  /** The witness columns of the inventory under which the case began, where they may differ from today's. */
+  readonly witnessColumns?: readonly string[];
   /** Whether any execution of this case has been verified. */
   readonly wasVerified: boolean;
   /** Once `wasVerified`, it leaves out the addresses and handles that were captured before the verification. */

@@ -1,0 +1,86 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { relation } from '../stores/postgres/catalog.ts';
+import { failedWith } from '../stores/postgres/connection.ts';
+import { installJournal } from '../stores/postgres/journal.ts';
+import { parameter, sql } from '../stores/postgres/sql.ts';
+import { Blocked } from './blocked.ts';
+import { capture, recall } from './capture.ts';
+import { jobOf } from './execution.ts';
+import { contention } from './failures.ts';
+import type { Residue, Run } from './run.ts';
+import { inSession, requireFit, type Session } from './session.ts';
+import { hasKey, subjectTableOf } from './subject.ts';
+import { harmsOf } from './survey.ts';
+import { readBack, residueOf } from './work/read-back.ts';
+
+const patienceMs = 5000;
+
+const busy = (): Blocked =>
+  new Blocked({
+    code: 'fence_busy',
+    message: "A transaction that began earlier is still writing to the subject's tables. Try again.",
+  });
+
+/** Waits for the transactions that are writing to the owned tables now. It takes no lock, so no one waits for it. */
+async function waitOutWriters({ plan: { model }, connections }: Session): Promise<void> {
+  const deadline = performance.now() + patienceMs;
+  const owned = [...model.rules, ...model.identifiers, ...(model.subject ? [model.subject] : [])];
+  for (const [store, connection] of connections) {
+    const tables = owned.filter((each) => each.store === store).flatMap(({ table }) => [table, ...table.descendants]);
+    const oids = parameter([...new Set(tables.map(({ oid }) => oid))], 'oid[]');
+    // Readers, vacuum and index builds write no rows. A prepared transaction has no pid.
+    const writers = sql`select distinct virtualtransaction from pg_locks
+      where locktype = 'relation' and database = (select oid from pg_database where datname = current_database())
+        and relation = any (${oids}) and pid is distinct from pg_backend_pid()
+        and mode not in ('AccessShareLock', 'ShareUpdateExclusiveLock', 'ShareLock', 'SIReadLock')`;
+    let open = await connection.value<string[]>(sql`select array(${writers})`);
+    for (let pauseMs = 2; open.length > 0; pauseMs = Math.min(100, pauseMs * 2)) {
+      if (performance.now() > deadline) throw busy();
+      await sleep(pauseMs);
+      // A transaction that is prepared meanwhile keeps its locks, and may change its name.
+      open = await connection.value(
+        sql`select array(${writers} and (virtualtransaction = any (${parameter(open, 'text[]')}) or pid is null))`,
+      );
+    }
+  }
+}
+
+/** Only IDs are evidence now: an address or a handle may have passed to someone else since the verification. */
+async function readResidue(session: Session, run: Run): Promise<Residue[]> {
+  const known = await recall(session, run, true);
+  const found = await capture(session, known, { takes: ({ kind }) => kind === 'id', testsSharing: false });
+  return residueOf(await readBack(jobOf(session, run, found, 'late')));
+}
+
+/** Reads everything again once earlier writers have ended, and runs `decide` while the subject's row is locked. */
+export function withFence<Result>(run: Run, decide: (residue: Residue[]) => Promise<Result>): Promise<Result> {
+  return inSession(run, async (session) => {
+    requireFit(session);
+    const subject = subjectTableOf(session);
+    const { connection } = subject;
+    // Within the transaction below, a missing journal could no longer be made.
+    if (!(await connection.value(sql`select to_regclass('quietus.marks') is not null`)))
+      await installJournal(connection);
+    await waitOutWriters(session);
+    await connection.script(`begin; set local lock_timeout = ${patienceMs}`);
+    try {
+      await connection.rows(
+        sql`select from ${relation(subject.table)} where ${hasKey(subject, [run.subjectKey])} for update`,
+      );
+      return await decide(await readResidue(session, run));
+    } catch (error) {
+      throw failedWith(error, contention) ? busy() : error;
+    } finally {
+      await connection.tidy('rollback');
+    }
+  });
+}
+
+/** The read after completion, for writes that began while the fence stood, or at any time since. */
+export function readLateWrites(run: Run): Promise<Residue[]> {
+  return inSession(run, async (session) => {
+    requireFit(session, harmsOf(session));
+    await waitOutWriters(session);
+    return readResidue(session, run);
+  });
+}

@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { lineage, type Rule } from '../../inventory/model.ts';
+import { failedWith, type Connection } from '../../stores/postgres/connection.ts';
+import { beginAttempt, inBatch, installJournal, type Attempt, type Count } from '../../stores/postgres/journal.ts';
+import type { Knowledge } from '../capture.ts';
+import { contention } from '../failures.ts';
+import { keysNameOf } from '../plan/effects.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Run } from '../run.ts';
+import { connectionTo, type Session } from '../session.ts';
+import { valuesOf, type Frame } from '../statements/frame.ts';
+
+const maxContendedTries = 8;
+
+export interface Terms
+  extends Pick<Run, 'markKey' | 'caseId' | 'executionId' | 'checkpoint' | 'rulings'>, Pick<Frame, 'dueBy' | 'reading'> {
+  readonly plan: Plan;
+  readonly knowledge: Knowledge;
+  readonly memory: Pick<Run['memory'], 'pages' | 'addPage'>;
+  /** A sweep or a replay, whose journal rows go when it ends. */
+  readonly transient?: boolean;
+  /** Captures again, when a row turns out to hold a value that is not stored yet. */
+  readonly recapture?: (known: Knowledge) => Promise<Knowledge>;
+}
+
+/** One attempt at running a plan: an execution's step, a replay or a sweep. */
+export class Job {
+  readonly session: Session;
+  readonly terms: Terms;
+  #frame: Frame;
+  readonly #attempts = new Map<string, Attempt>();
+
+  constructor(session: Session, terms: Terms) {
+    const { plan, knowledge, markKey, caseId, executionId, dueBy, reading } = terms;
+    this.session = session;
+    this.terms = terms;
+    this.#frame = { plan, ...knowledge, dueBy, reading, marks: { key: markKey, caseId, executionId } };
+  }
+
+  /** With the holds as of the last checkpoint. */
+  get frame(): Frame {
+    return this.#frame;
+  }
+
+  connection(store: string): Connection {
+    return connectionTo(this.session, store);
+  }
+
+  async checkpoint(): Promise<void> {
+    this.#frame = { ...this.#frame, held: valuesOf(await this.terms.checkpoint()) };
+  }
+
+  async recapture(): Promise<void> {
+    const { values, setAside = new Map() } = this.#frame;
+    const knowledge = await this.terms.recapture?.({ values, setAside });
+    this.#frame = { ...this.#frame, ...knowledge };
+  }
+
+  async #attempt(store: string): Promise<Attempt> {
+    const begin = (): Promise<Attempt> =>
+      beginAttempt(this.connection(store), this.terms.executionId, this.terms.transient ?? false);
+    const attempt = this.#attempts.get(store) ?? (await this.withJournals(begin));
+    this.#attempts.set(store, attempt);
+    return attempt;
+  }
+
+  /** A store that was restored from before Quietus came has no journal, and gets one when it is first missed. */
+  async withJournals<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!failedWith(error, /^(42P01|3F000)$/)) throw error;
+      for (const connection of this.session.connections.values()) await installJournal(connection);
+      return work();
+    }
+  }
+
+  /** One transaction, tried again if it meets a lock. `onContention` may make the next try smaller. */
+  async batch(store: string, work: () => Promise<readonly Count[]>, onContention?: () => void): Promise<void> {
+    const attempt = await this.#attempt(store);
+    for (let tries = 1; ; tries++) {
+      try {
+        return await inBatch(attempt, async () => {
+          await this.checkpoint();
+          return work();
+        });
+      } catch (error) {
+        if (!failedWith(error, contention) || tries === maxContendedTries) throw error;
+        onContention?.();
+        await sleep(Math.random() * 20 * 2 ** tries);
+      }
+    }
+  }
+
+  topicOf(child: Rule): string {
+    const lasting = this.terms.plan.keptLinks.get(child) === 'lasting';
+    return `parents:${keysNameOf(child)}${lasting ? '' : `:${this.terms.executionId}`}`;
+  }
+
+  /** The stored keys through which a rule's rows can be reached, now that a parent or a grandparent has changed. */
+  async *pagesOf(rule: Rule): AsyncGenerator<NonNullable<Frame['page']>> {
+    for (const child of lineage(rule)) {
+      const keeping = this.terms.plan.keptLinks.get(child);
+      if (!keeping || (keeping === 'passing' && this.terms.reading === 'late')) continue;
+      for await (const tuples of this.terms.memory.pages(this.topicOf(child))) yield { child, tuples };
+    }
+  }
+}

@@ -1,0 +1,170 @@
+import type { Rule } from '../../inventory/model.ts';
+import { ObjectsUncertain } from '../../stores/errors.ts';
+import type { Found, ObjectStore, Place } from '../../stores/objects/object-store.ts';
+import { relation } from '../../stores/postgres/catalog.ts';
+import { stillAmong } from '../../stores/postgres/rows.ts';
+import { join, parameter, raw, sql, type Sql } from '../../stores/postgres/sql.ts';
+import type { Frame } from '../statements/frame.ts';
+import { addMarks, digestOf, markOf } from '../statements/marks.ts';
+import { nameOf, namesKept, namingsOf, placeOf } from '../statements/objects.ts';
+import { actionable } from '../statements/pending.ts';
+import type { Job } from './job.ts';
+import type { Batch, Outcome } from './write.ts';
+
+/** The places that one batch of one rule named, as they are stored. */
+export interface PlacePage {
+  readonly rule: string;
+  readonly scope: string;
+  /** The PostgreSQL store whose journal counts them. */
+  readonly database: string;
+  readonly store: string;
+  readonly kind: Place['kind'];
+  readonly names: readonly string[];
+}
+
+const objectsTopic = 'objects';
+const itemsPerBatch = 5000;
+
+export async function* storedPlaces(memory: Job['terms']['memory']): AsyncGenerator<PlacePage> {
+  for await (const page of memory.pages(objectsTopic)) yield JSON.parse(page) as PlacePage;
+}
+
+const prefixesOf = (key: string): string[] => [...key.matchAll(/\//g)].map(({ index }) => key.slice(0, index + 1));
+
+/** Those of the keys that a row which stays with its owner names too. */
+async function sharedAmong(job: Job, frame: Frame, store: string, keys: readonly string[]): Promise<Set<string>> {
+  const kept = { key: new Set<string>(), prefix: new Set<string>() };
+  const candidates = { key: keys, prefix: [...new Set(keys.flatMap(prefixesOf))] };
+  for (const [database, namings] of Map.groupBy(namingsOf(frame.plan.model, store), (naming) => naming.store)) {
+    const lists = namings.map(
+      (naming) => namesKept(naming, frame, candidates[naming.template.kind]) ?? raw("'{}'::text[]"),
+    );
+    const found = await job
+      .connection(database)
+      .value<string[][]>(sql`select to_json(array[${join(lists.map((list) => sql`to_json(${list})`))}])`);
+    for (const [at, names] of found.entries()) for (const name of names) kept[namings[at]!.template.kind].add(name);
+  }
+  return new Set(keys.filter((key) => kept.key.has(key) || prefixesOf(key).some((prefix) => kept.prefix.has(prefix))));
+}
+
+const keysOf = (items: readonly Found[]): string[] => [...new Set(items.map(({ key }) => key))];
+
+const isSettled = (job: Job, store: string, key: string): boolean =>
+  job.terms.rulings.some((ruling) => ruling.kind === 'object' && ruling.store === store && ruling.key === key);
+
+function storeOf(job: Job, { store }: Pick<PlacePage, 'store'>): ObjectStore {
+  return job.session.stores.objects(job.session.inventory, store);
+}
+
+async function* itemsAt(job: Job, page: PlacePage): AsyncGenerator<Found[]> {
+  const { store, kind, names } = page;
+  const places = names.filter((name) => !isSettled(job, store, name)).map((name) => ({ kind, name }));
+  let waiting: Found[] = [];
+  for await (const items of storeOf(job, page).find(places)) {
+    waiting.push(...items.filter(({ key }) => !isSettled(job, store, key)));
+    if (waiting.length < itemsPerBatch) continue;
+    yield waiting;
+    waiting = [];
+  }
+  if (waiting.length > 0) yield waiting;
+}
+
+/** Reads the places again: whether anything is left to purge there, and which keys are kept as shared. */
+export async function inspectPlaces(job: Job, page: PlacePage): Promise<{ remains: boolean; shared: string[] }> {
+  const shared: string[] = [];
+  if (!storeOf(job, page).listable) return { remains: false, shared };
+  for await (const items of itemsAt(job, page)) {
+    const keys = keysOf(items);
+    const kept = await sharedAmong(job, job.frame, page.store, keys);
+    shared.push(...kept);
+    if (kept.size < keys.length) return { remains: true, shared };
+  }
+  return { remains: false, shared };
+}
+
+export async function purgePlaces(job: Job, page: PlacePage, through?: Frame['page']): Promise<void> {
+  const { rule, database, store } = page;
+  for await (const items of itemsAt(job, page)) {
+    let going: Found[] = [];
+    // The count commits first, and once for each key, so that a crash during the purge leaves it exact.
+    await job.batch(database, async () => {
+      const kept = await sharedAmong(job, { ...job.frame, page: through }, store, keysOf(items));
+      going = items.filter(({ key }) => !kept.has(key));
+      const digest = digestOf(job.frame, `counted ${job.terms.executionId} ${store}`, [raw('key')]);
+      const source = sql`select ${digest} from unnest(${parameter(
+        keysOf(going).filter((key) => !key.endsWith('/')),
+        'text[]',
+      )}) key`;
+      return [
+        {
+          rule,
+          measure: 'purged',
+          count: await job.connection(database).change(addMarks(source, job.terms.executionId)),
+        },
+      ];
+    });
+    const held = JSON.stringify([...(job.frame.held ?? [])]);
+    await job.batch(database, async () => {
+      // A hold that came between the two batches may protect some of these.
+      const unchanged = held === JSON.stringify([...(job.frame.held ?? [])]);
+      const kept = unchanged
+        ? new Set()
+        : await sharedAmong(job, { ...job.frame, page: through }, store, keysOf(going));
+      await storeOf(job, page).purge(going.filter(({ key }) => !kept.has(key)));
+      return [];
+    });
+  }
+}
+
+interface Named {
+  readonly names: string[] | null;
+  /** Digests, as PostgreSQL prints an array of them. */
+  readonly purged: string | null;
+  readonly released: string | null;
+}
+
+function readNames(rule: Rule, frame: Frame, condition: Sql): Sql {
+  const { table, templates, action } = rule;
+  const lists = templates.map((template) => {
+    const name = placeOf(table, template);
+    const list = (value: Sql): Sql => sql`array_agg(${value}) filter (where ${name} is not null)`;
+    const released =
+      action === 'delete' ? raw('null') : sql`${list(markOf(frame, { kind: 'released', table, name }))}::text`;
+    return sql`json_build_object('names', ${list(nameOf(table, template))},
+      'purged', ${list(markOf(frame, { kind: 'purged', table, name }))}::text, 'released', ${released})`;
+  });
+  return sql`select to_json(array[${join(lists)}]) from ${relation(table)} where ${condition}`;
+}
+
+/** Stores the places that a batch of rows names, purges them, and only then marks the rows as free to change. */
+export async function purge(job: Job, { unit, rows, page }: Batch): Promise<Pick<Outcome, 'changed'>> {
+  const [operation] = unit.operations;
+  const { id, scope, store: database, table, templates } = operation.rule;
+  await job.checkpoint();
+  const frame = { ...job.frame, page };
+  const connection = job.connection(database);
+  const named = await connection.value<Named[]>(
+    readNames(operation.rule, frame, stillAmong(table, rows, actionable(unit, operation, frame))),
+  );
+  for (const [at, { store, kind }] of templates.entries()) {
+    const names = [...new Set(named[at]!.names)].filter((name) => !isSettled(job, store, name)).toSorted();
+    const places: PlacePage = { rule: id, scope, database, store, kind, names };
+    const outside = names.filter((name) => !storeOf(job, places).contains({ kind, name }));
+    if (outside.length > 0)
+      throw new ObjectsUncertain(store, outside, `a row of ${table.label} names a place outside the store's root`);
+    if (names.length === 0) continue;
+    await job.terms.memory.addPage(objectsTopic, JSON.stringify(places));
+    await purgePlaces(job, places, page);
+  }
+  let changed = 0;
+  await job.batch(database, async () => {
+    const each = (digests: string | null): Sql => sql`select unnest(${parameter(digests, 'bytea[]')})`;
+    changed = 0;
+    for (const { purged, released } of named) {
+      changed += await connection.change(addMarks(each(purged), job.terms.executionId));
+      if (released) await connection.change(addMarks(each(released)));
+    }
+    return [];
+  });
+  return { changed };
+}

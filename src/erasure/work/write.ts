@@ -1,0 +1,167 @@
+import type { Connection } from '../../stores/postgres/connection.ts';
+import type { Count } from '../../stores/postgres/journal.ts';
+import { among, countOf, stillAmong, type Rows } from '../../stores/postgres/rows.ts';
+import { join, never, sql, type Sql } from '../../stores/postgres/sql.ts';
+import { Blocked } from '../blocked.ts';
+import { cascadesOf, effectsOf, locksFirst, type Effect } from '../plan/effects.ts';
+import type { Operation } from '../plan/operations.ts';
+import type { Unit } from '../plan/plan.ts';
+import {
+  change,
+  changeTogether,
+  countedLater,
+  lockAndRead,
+  recomputation,
+  wouldSpread,
+} from '../statements/changes.ts';
+import type { Frame } from '../statements/frame.ts';
+import { actionable } from '../statements/pending.ts';
+import type { Job } from './job.ts';
+
+export interface Batch {
+  readonly unit: Unit;
+  /** The unit's operations, or one of them. */
+  readonly operations: readonly Operation[];
+  /** Without them, every pending row. */
+  readonly rows?: Rows;
+  readonly page?: Frame['page'];
+}
+
+export interface Outcome {
+  readonly changed: number;
+  /** The part of the time that grows with the number of rows. */
+  readonly costMs: number;
+  readonly counts: readonly Count[];
+}
+
+/** A delete would cascade to a row that is still there. Running the unit's predecessors again may clear it. */
+export class WouldSpread extends Blocked {}
+
+type Read = { effect: Effect; tuples: string };
+
+async function lock(
+  connection: Connection,
+  frame: Frame,
+  operation: Operation,
+  condition: Sql,
+): Promise<{ rows: Rows; reads: Read[] }> {
+  const effects = effectsOf(frame.plan, operation);
+  const strongly = operation.kind === 'delete' || cascadesOf(frame.plan, operation).length > 0;
+  const rows = await connection.rows<Rows[number] & { tuples: (string | null)[] }>(
+    lockAndRead(operation, frame, condition, effects, strongly),
+  );
+  const reads = effects.map((effect, at) => ({
+    effect,
+    tuples: `[${rows.flatMap(({ tuples }) => tuples[at] ?? []).join()}]`,
+  }));
+  return { rows, reads: reads.filter(({ tuples }) => tuples !== '[]') };
+}
+
+/** The parents are locked, so no child can be added now, and a new statement sees every child that there is. */
+async function refuseCascades(
+  connection: Connection,
+  frame: Frame,
+  locked: ReadonlyMap<Operation, Rows>,
+): Promise<void> {
+  const tests = [...locked.keys()].flatMap((operation) =>
+    cascadesOf(frame.plan, operation).map((key) => ({ key, operation })),
+  );
+  if (tests.length === 0) return;
+  const answers = await connection.value<boolean[]>(
+    sql`select array[${join(tests.map(({ key, operation }) => wouldSpread(key, operation, frame, locked)))}]`,
+  );
+  const { key } = tests[answers.indexOf(true)] ?? {};
+  if (!key) return;
+  throw new WouldSpread({
+    code: 'constraint_violation',
+    message: `The foreign key ${key.name} would carry the change of ${key.target.label} on to rows of ${key.table.label} that must stay as they are. Mend those rows, or freeze an inventory with a rule for them, and resume.`,
+  });
+}
+
+async function apply(
+  connection: Connection,
+  frame: Frame,
+  conditions: ReadonlyMap<Operation, Sql>,
+): Promise<Omit<Outcome, 'costMs'>> {
+  const changes = [...conditions].map(([operation, condition]) => ({
+    rule: operation.rule,
+    statement: change(operation, frame, condition),
+    uncounted: countedLater(operation, frame),
+  }));
+  const [only] = changes;
+  let results: number[][] = [];
+  if (changes.length === 1 && only?.uncounted === never)
+    results = [Array<number>(2).fill(await connection.change(only.statement))];
+  else if (only) results = await connection.value(changeTogether(changes));
+  return {
+    changed: results.reduce((sum, [changed = 0]) => sum + changed, 0),
+    // A retain rule's count is the rows that it matched, which was taken before the first write.
+    counts: changes.flatMap(({ rule }, at) =>
+      rule.action === 'retain' ? [] : [{ rule: rule.id, measure: 'rows', count: results[at]![1]! }],
+    ),
+  };
+}
+
+/** Resolves to the number of derived rows. */
+async function recompute(connection: Connection, reads: readonly Read[]): Promise<number> {
+  const statements = reads.flatMap(({ effect, tuples }) =>
+    'recompute' in effect ? [recomputation(effect.recompute, tuples)] : [],
+  );
+  let derived = 0;
+  // Deferred triggers run now, so that the derived rows are the last thing to be locked.
+  if (statements.length > 0) await connection.script('set constraints all immediate');
+  for (const statement of statements) {
+    derived += await connection.value<number>(statement.lock);
+    await connection.change(statement.update);
+  }
+  return derived;
+}
+
+async function writeLocked(
+  job: Job,
+  connection: Connection,
+  frame: Frame,
+  conditions: ReadonlyMap<Operation, Sql>,
+): Promise<Outcome> {
+  const started = performance.now();
+  const locked = new Map<Operation, Rows>();
+  const reads: Read[] = [];
+  for (const [operation, condition] of conditions) {
+    const found = await lock(connection, frame, operation, condition);
+    if (found.rows.length > 0) locked.set(operation, found.rows);
+    reads.push(...found.reads);
+  }
+  await refuseCascades(connection, frame, locked);
+  const result = await apply(
+    connection,
+    frame,
+    new Map([...locked].map(([operation, rows]) => [operation, among(operation.rule.table, rows)])),
+  );
+  const changeMs = performance.now() - started;
+  for (const { effect, tuples } of reads)
+    if ('child' in effect) await job.terms.memory.addPage(job.topicOf(effect.child), tuples);
+  const recomputeStarted = performance.now();
+  const derived = await recompute(connection, reads);
+  // Recounting a few rows costs the same for a batch of any size.
+  const share = Math.min(1, derived / (countOf([...locked.values()].flat()) || 1));
+  return {
+    ...result,
+    costMs: changeMs + (derived < 20 ? 0 : Math.sqrt(share)) * (performance.now() - recomputeStarted),
+  };
+}
+
+/** Deletes or updates one batch of rows, inside the job's transaction. */
+export async function write(job: Job, { unit, operations, rows, page }: Batch): Promise<Outcome> {
+  const frame = { ...job.frame, page };
+  const connection = job.connection(unit.operations[0].rule.store);
+  const conditions = new Map(
+    operations.map((operation) => [
+      operation,
+      stillAmong(operation.rule.table, rows, actionable(unit, operation, frame)),
+    ]),
+  );
+  if (operations.some((operation) => locksFirst(frame.plan, operation)))
+    return writeLocked(job, connection, frame, conditions);
+  const started = performance.now();
+  return { ...(await apply(connection, frame, conditions)), costMs: performance.now() - started };
+}

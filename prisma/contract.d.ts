@@ -18,7 +18,7 @@ import type {
 } from '@prisma/orm-postgres/contract-types';
 
 export type StorageHash =
-  StorageHashBase<'7d99953b2a44c4cab14f0bafd8a9bf846319b2251b65fbaf38d9fd08257c06f2'>;
+  StorageHashBase<'b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f'>;
 export type ExecutionHash = ExecutionHashBase<string>;
 export type ProfileHash =
   ProfileHashBase<'920532fde7341fbe4f5288c999ab3fa01252b7c83634ff4234ad3e8c751e2cc7'>;
@@ -599,6 +599,14 @@ export namespace Models {
     targetId: FieldOutputTypes['control']['AuditEntry']['targetId'];
     readonly [RelationKeys]?: never;
   };
+  export type control_BrowserSession = {
+    assurance: FieldOutputTypes['control']['BrowserSession']['assurance'];
+    digest: FieldOutputTypes['control']['BrowserSession']['digest'];
+    expiresAt: FieldOutputTypes['control']['BrowserSession']['expiresAt'];
+    issuer: FieldOutputTypes['control']['BrowserSession']['issuer'];
+    oidcSubject: FieldOutputTypes['control']['BrowserSession']['oidcSubject'];
+    readonly [RelationKeys]?: never;
+  };
   export type control_CapturedValue = {
     addressDigest: FieldOutputTypes['control']['CapturedValue']['addressDigest'];
     caseId: FieldOutputTypes['control']['CapturedValue']['caseId'];
@@ -828,6 +836,7 @@ export declare const models: {
   control: {
     ApiKey: Models.control_ApiKey;
     AuditEntry: Models.control_AuditEntry;
+    BrowserSession: Models.control_BrowserSession;
     CapturedValue: Models.control_CapturedValue;
     Case: Models.control_Case;
     CaseEvent: Models.control_CaseEvent;
@@ -964,6 +973,45 @@ type ContractBase = Omit<
                 };
               };
               primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [];
+              foreignKeys: readonly [];
+            };
+            readonly browser_session: {
+              columns: {
+                readonly assurance: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly digest: {
+                  readonly dataType: 'pg/bytea';
+                  readonly codecId: 'pg/bytea@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly expires_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: false;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly issuer: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly oidc_subject: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['digest'] };
               uniques: readonly [];
               indexes: readonly [];
               foreignKeys: readonly [];
@@ -2536,6 +2584,10 @@ type ContractBase = Omit<
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'AuditEntry';
     };
+    readonly browser_session: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'BrowserSession';
+    };
     readonly captured_value: {
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'CapturedValue';
@@ -2682,6 +2734,46 @@ type ContractBase = Omit<
                 readonly detail: { readonly column: 'detail' };
                 readonly id: { readonly column: 'id' };
                 readonly targetId: { readonly column: 'target_id' };
+              };
+            };
+          };
+          readonly BrowserSession: {
+            readonly fields: {
+              readonly assurance: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly digest: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/bytea@1' };
+              };
+              readonly expiresAt: {
+                readonly nullable: false;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly issuer: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly oidcSubject: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+            };
+            readonly relations: Record<string, never>;
+            readonly storage: {
+              readonly table: 'browser_session';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly assurance: { readonly column: 'assurance' };
+                readonly digest: { readonly column: 'digest' };
+                readonly expiresAt: { readonly column: 'expires_at' };
+                readonly issuer: { readonly column: 'issuer' };
+                readonly oidcSubject: { readonly column: 'oidc_subject' };
               };
             };
           };

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node
-import type { Contract as End } from '../../snapshots/7d99953b2a44c4cab14f0bafd8a9bf846319b2251b65fbaf38d9fd08257c06f2/contract';
-import endContract from '../../snapshots/7d99953b2a44c4cab14f0bafd8a9bf846319b2251b65fbaf38d9fd08257c06f2/contract.json' with { type: 'json' };
+import type { Contract as End } from '../../snapshots/b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f/contract';
+import endContract from '../../snapshots/b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f/contract.json' with { type: 'json' };
 import { readFileSync } from 'node:fs';
 import {
   rawSql,
@@ -60,6 +60,21 @@ export default class M extends Migration<never, End> {
           col('target_id', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
         ],
         constraints: [primaryKey(['id'])],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'browser_session',
+        columns: [
+          col('assurance', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+          col('digest', 'bytea', { notNull: true, codecRef: { codecId: 'pg/bytea@1' } }),
+          col('expires_at', 'timestamptz(3)', {
+            notNull: true,
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('issuer', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+          col('oidc_subject', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+        ],
+        constraints: [primaryKey(['digest'])],
       }),
       this.createTable({
         schema: 'control',
@@ -849,6 +864,7 @@ export default class M extends Migration<never, End> {
       }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'api_key' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'audit_entry' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'browser_session' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'captured_value' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'case_event' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'erasure_case' }),
@@ -885,6 +901,19 @@ export default class M extends Migration<never, End> {
         policy: {
           naming: { kind: 'wire', prefix: 'read_audit_entry', hash: '3d9e4b39' },
           tableName: 'audit_entry',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
+        table: 'browser_session',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_browser_session', hash: '3d9e4b39' },
+          tableName: 'browser_session',
           namespaceId: 'control',
           operation: 'select',
           roles: ['quietus_service'],
@@ -1119,7 +1148,7 @@ export default class M extends Migration<never, End> {
         operationClass: 'additive',
         target: { id: 'postgres' },
         precheck: [],
-        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/open-case.sql","commands/propose.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/staff.sql","commands/steer-case.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
+        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/open-case.sql","commands/propose.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/sessions.sql","commands/staff.sql","commands/steer-case.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
           description: file,
           sql: readFileSync(new URL(`../../../sql/${file}`, import.meta.url), 'utf8'),
         })),

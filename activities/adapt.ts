@@ -26,10 +26,12 @@ function failureOf(error: unknown, log: Logger): Error {
 /** Heartbeats on a timer, since a single statement can outlast the heartbeat time-out. */
 export async function asActivity<T>(log: Logger, work: () => Promise<T>): Promise<T> {
   const context = Context.current();
-  using _heartbeat = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), heartbeatMs);
+  const heartbeat = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), heartbeatMs);
   try {
     return await work();
   } catch (error) {
     throw failureOf(error, log);
+  } finally {
+    clearInterval(heartbeat);
   }
 }

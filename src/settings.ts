@@ -31,6 +31,12 @@ const variables = z.object({
   QUIETUS_REQUESTS_PER_MINUTE: count(1, 10_000_000).default(6000).describe('For each client address'),
   QUIETUS_OIDC_ISSUER: webUrl.refine(isPrivateChannel, 'must be https, unless it is on loopback'),
   QUIETUS_OIDC_AUDIENCE: required.describe("The `aud` of staff members' access tokens"),
+  QUIETUS_OIDC_CLIENT_ID: z.string().optional().describe("The admin UI's client. Without it, no browser can sign in"),
+  QUIETUS_OIDC_CLIENT_SECRET: z.string().optional().describe('Unless that client is a public one'),
+  QUIETUS_OIDC_ACR_VALUES: z.string().optional().describe('The `acr_values` that a sign-in asks the provider for'),
+  QUIETUS_PUBLIC_URL: webUrl
+    .refine(isPrivateChannel, 'must be https, unless it is on loopback')
+    .describe('The origin at which browsers reach the API. Needed with QUIETUS_OIDC_CLIENT_ID'),
   QUIETUS_AAL2_VALUES: required
     .transform((list) =>
       list
@@ -76,7 +82,15 @@ export interface WorkerSettings {
   readonly temporal: TemporalSettings;
 }
 
+export interface BrowserSettings {
+  readonly publicUrl: string;
+  readonly clientId: string;
+  readonly clientSecret: string | undefined;
+  readonly acrValues: string | undefined;
+}
+
 export interface OidcSettings {
+  readonly browser?: BrowserSettings;
   readonly issuer: string;
   readonly audience: string;
   readonly aal2Values: readonly string[];
@@ -117,6 +131,17 @@ export function workerSettings(env: NodeJS.ProcessEnv): WorkerSettings {
   };
 }
 
+function browserSettings(env: NodeJS.ProcessEnv): BrowserSettings | undefined {
+  const read = readVariables(env, ['QUIETUS_OIDC_CLIENT_ID', 'QUIETUS_OIDC_CLIENT_SECRET', 'QUIETUS_OIDC_ACR_VALUES']);
+  if (!read.QUIETUS_OIDC_CLIENT_ID) return undefined;
+  return {
+    publicUrl: new URL(readVariables(env, ['QUIETUS_PUBLIC_URL']).QUIETUS_PUBLIC_URL).origin,
+    clientId: read.QUIETUS_OIDC_CLIENT_ID,
+    clientSecret: read.QUIETUS_OIDC_CLIENT_SECRET,
+    acrValues: read.QUIETUS_OIDC_ACR_VALUES,
+  };
+}
+
 export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
   const read = readVariables(env, [
     ...workerVariables,
@@ -140,6 +165,7 @@ export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
       issuer: read.QUIETUS_OIDC_ISSUER,
       audience: read.QUIETUS_OIDC_AUDIENCE,
       aal2Values: read.QUIETUS_AAL2_VALUES,
+      browser: browserSettings(env),
     },
   };
 }

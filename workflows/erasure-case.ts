@@ -3,7 +3,7 @@ import type { Activities, ExecutionRef, Move, Step } from '../activities/index.t
 import { openInbox, type Inbox } from './inbox.ts';
 import { isStop, perform } from './perform.ts';
 
-const maxHistoryEvents = 1000;
+const maxHistoryEvents = 500;
 const maxTimerMs = 30 * 24 * 3600_000;
 
 /** One case, from its request to its end. The control database is the truth, so a fresh run can take over anywhere. */

@@ -30,8 +30,9 @@ export function openInbox(caseId: string): Inbox {
   return {
     hasNews,
     clear: () => void (news = false),
-    wait: async (timeoutMs) =>
-      void (await (timeoutMs === undefined ? condition(hasNews) : condition(hasNews, timeoutMs))),
+    wait: async (timeoutMs) => {
+      await (timeoutMs === undefined ? condition(hasNews) : condition(hasNews, timeoutMs));
+    },
     drain: () => condition(allHandlersFinished),
   };
 }

@@ -1,12 +1,14 @@
 import helmet from '@fastify/helmet';
 import rateLimit from '@fastify/rate-limit';
-import Fastify, { type FastifyBaseLogger } from 'fastify';
+import Fastify, { LogController, type FastifyBaseLogger } from 'fastify';
 import { serializerCompiler, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
 import { actorIn, authenticator, callerIn } from '../auth/authenticate.ts';
 import { Refusal } from '../control/refusal.ts';
+import { serveAdminApp } from './admin-app.ts';
 import type { App, Context } from './context.ts';
 import { serveReference } from './openapi.ts';
 import { sendProblem } from './problems.ts';
+import { bulkRoutes } from './routes/bulk.ts';
 import { caseActionRoutes } from './routes/case-actions.ts';
 import { caseRoutes } from './routes/cases.ts';
 import { erasureRoutes } from './routes/erasures.ts';
@@ -14,6 +16,7 @@ import { handlingRoutes } from './routes/handling.ts';
 import { healthRoutes } from './routes/health.ts';
 import { holdRoutes } from './routes/holds.ts';
 import { inventoryRoutes } from './routes/inventories.ts';
+import { signInRoutes } from './routes/sign-in.ts';
 import { staffRoutes } from './routes/staff.ts';
 
 const bodyLimitBytes = 256 * 1024;
@@ -22,6 +25,7 @@ const authenticatedRoutes = [
   caseRoutes,
   caseActionRoutes,
   handlingRoutes,
+  bulkRoutes,
   holdRoutes,
   inventoryRoutes,
   staffRoutes,
@@ -32,7 +36,7 @@ function requireAuthentication(app: App, { control, settings }: Context): void {
   app.decorateRequest('principal');
   // After the rate limit, which is an onRequest hook, and before the body is read.
   app.addHook('preParsing', async (request, reply) => {
-    reply.header('cache-control', 'no-store');
+    void reply.header('cache-control', 'no-store');
     request.principal = await authenticate(request.headers);
     const { access } = request.routeOptions.config;
     if (access === 'key_or_staff') callerIn(request.principal);
@@ -44,7 +48,7 @@ export async function buildApp(context: Context, log: FastifyBaseLogger): Promis
   const { trustedProxies, requestsPerMinute } = context.settings;
   const app = Fastify({
     loggerInstance: log,
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: bodyLimitBytes,
     requestTimeout: 30_000,
     trustProxy: trustedProxies ?? false,
@@ -62,6 +66,8 @@ export async function buildApp(context: Context, log: FastifyBaseLogger): Promis
 
   await serveReference(app);
   healthRoutes(app, context);
+  await app.register(serveAdminApp);
+  await app.register((open: App) => signInRoutes(open, context));
   await app.register(async (guarded: App) => {
     requireAuthentication(guarded, context);
     for (const addRoutes of authenticatedRoutes) addRoutes(guarded, context);

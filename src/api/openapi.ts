@@ -1,7 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-provider-zod';
-import packageJson from '../../package.json' with { type: 'json' };
+import { about } from '../about.ts';
 import type { App } from './context.ts';
 import { problem } from './schemas/common.ts';
 
@@ -11,7 +11,7 @@ export async function serveReference(app: App): Promise<void> {
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
-      info: { title: 'Quietus', version: packageJson.version, description: packageJson.description },
+      info: { title: 'Quietus', version: about.version, description: about.description },
       components: {
         securitySchemes: { bearer: { type: 'http', scheme: 'bearer', description: 'An API key or a staff token' } },
       },

@@ -1,4 +1,4 @@
-import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyBaseLogger, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
 import { refusalCodes } from '../control/refusal-codes.ts';
 import { Refusal } from '../control/refusal.ts';
@@ -31,10 +31,16 @@ export function problemOf({ code, message, facts }: Refusal): Problem {
   return { ...facts, type: `urn:quietus:problem:${code}`, status, code, title, detail: message, remedy };
 }
 
-export function sendProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
+/** Logs what is not the caller's fault. */
+export function problemFor(error: FastifyError, log: FastifyBaseLogger): Problem {
   const problem = problemOf(refusalOf(error) ?? new Refusal('internal_error'));
-  if (problem.status === 500) request.log.error({ err: error }, 'A request failed');
-  if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
-  if (problem.status === 503) reply.header('retry-after', 5);
+  if (problem.status === 500) log.error({ err: error }, 'A request failed');
+  return problem;
+}
+
+export function sendProblem(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
+  const problem = problemFor(error, request.log);
+  if (problem.status === 401) void reply.header('www-authenticate', 'Bearer');
+  if (problem.status === 503) void reply.header('retry-after', 5);
   void reply.status(problem.status).type('application/problem+json').send(problem);
 }

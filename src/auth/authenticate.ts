@@ -4,6 +4,7 @@ import type { Control } from '../control/control.ts';
 import { Refusal } from '../control/refusal.ts';
 import type { OidcSettings } from '../settings.ts';
 import { findLiveApiKey, isApiKey } from './api-keys.ts';
+import { sessionSignIn } from './sessions.ts';
 import { findActiveStaff, type Capability, type Staff } from './staff.ts';
 import { tokenVerifier, type SignIn } from './tokens.ts';
 
@@ -21,7 +22,9 @@ export function authenticator(
     staff: await findActiveStaff(control, oidc.issuer, signIn.oidcSubject),
   });
 
-  return async function authenticate({ authorization = '' }) {
+  return async function authenticate(headers) {
+    const { authorization } = headers;
+    if (authorization === undefined) return personOf(await sessionSignIn(control, oidc, headers));
     const credential = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
     if (!credential) throw new Refusal('unauthenticated');
     if (!isApiKey(credential)) return personOf(await verifyToken(credential));

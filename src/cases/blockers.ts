@@ -46,7 +46,7 @@ export function concernId(keys: Keyring, concern: Concern): string {
   const digest =
     concern.kind === 'value'
       ? valueDigest(keys, concern.identifier, concern.value)
-      : keys.digest('concern', Object.entries(concern).toSorted());
+      : keys.digest('concern', JSON.stringify(concern, ['kind', 'identifier', 'store', 'key']));
   return digest.toString('hex');
 }
 

@@ -5,7 +5,7 @@ import { memoryOf } from './memory.ts';
 import type { Case } from './read-case.ts';
 import { approvedRulings } from './rulings.ts';
 import type { Services } from './services.ts';
-import { isWitness, witnessColumns } from './subjects.ts';
+import { isWitness } from './subjects.ts';
 
 /** The case has moved on from this execution: it is held, blocked, cancelled, verified, or has a newer one. */
 export class Stopped extends Error {
@@ -51,14 +51,13 @@ export async function runOf(services: Services, of: Case, access: Access): Promi
   const site = await siteOf(services, of.inventoryId);
   const written = new Set(executions.filter(({ firstWriteAt }) => firstWriteAt).map(({ inventoryId }) => inventoryId));
   written.delete(of.inventoryId);
-  // A witness that is read from other columns says nothing about the one that was stored.
-  const comparable = witnessDigest && of.witnessColumns === witnessColumns(site.inventory);
   return {
     ...site,
     caseId: id,
     executionId,
     subjectKey: keys.open(sealedSubject),
-    isWitness: comparable ? (witness) => isWitness(keys, witnessDigest, witness) : undefined,
+    isWitness: witnessDigest ? (witness) => isWitness(keys, witnessDigest, witness) : undefined,
+    witnessColumns: JSON.parse(of.witnessColumns ?? '[]') as string[],
     wasVerified: of.followsId !== null || executions.some(({ verifiedAt }) => verifiedAt),
     memory: memoryOf(control, id),
     rulings: approvedRulings(keys, of.rulings),

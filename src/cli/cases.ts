@@ -45,7 +45,7 @@ function printCase(output: Output, detail: CaseDetail): void {
 }
 
 export async function list({ json, ...filter }: Output & Record<string, string>): Promise<void> {
-  const page = await request<CasePage>('operator', `/admin/cases?${new URLSearchParams(filter)}`);
+  const page = await request<CasePage>('operator', `/admin/cases?${new URLSearchParams(filter).toString()}`);
   const rows = page.cases.map(({ id, status, subject, deadline, assignee }) => [
     id,
     status,

@@ -25,11 +25,11 @@ function firstSet(names: string[]): string {
 }
 
 /** A GET, or with a body, a POST. */
-export async function request<Answer>(as: keyof typeof credentials, path: string, body?: object): Promise<Answer> {
+export async function request<Answer>(as: keyof typeof credentials, route: string, body?: object): Promise<Answer> {
   const base = firstSet(['QUIETUS_URL']).replace(/\/$/, '');
   const headers = { authorization: `Bearer ${firstSet(credentials[as]).trim()}`, 'content-type': 'application/json' };
   const init = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
-  const response = await fetch(base + path, init).catch(() => {
+  const response = await fetch(base + route, init).catch(() => {
     throw new Error(`Cannot reach Quietus at ${base}. Start it, or correct QUIETUS_URL.`);
   });
   const type = response.headers.get('content-type') ?? '';

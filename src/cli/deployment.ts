@@ -32,7 +32,9 @@ export async function serve(): Promise<void> {
   const settings = apiSettings(process.env);
   const stopping = stopSignal();
   const { startApi } = await import('../api/server.ts');
-  await using _api = await startApi(settings, process.env, createLogger(settings.logLevel));
+  const log = createLogger(settings.logLevel);
+  await using api = await startApi(settings, process.env, log);
+  log.info({ url: api.url }, 'The API is running');
   await stopping;
 }
 

@@ -9,7 +9,7 @@ const base = '/admin/privacy-system-handling';
 const reviewTries = 10;
 
 export async function propose(caseId: string, options: Output & { tasks: string; reason: string }): Promise<void> {
-  const tasks: unknown = parse(await readText(options.tasks));
+  const tasks: unknown = parse(await readText(options.tasks), { merge: true });
   const { case: of } = await request<Handling>('operator', base + path`/cases/${caseId}`);
   if (!of.executionId) throw new Error('The case has no execution yet. A second person must approve its plan.');
   const body = {

@@ -4,9 +4,13 @@ import { readText } from './files.ts';
 import { day, paragraphs, print, table, type Output } from './output.ts';
 
 function printInventory(output: Output, inventory: InventoryDetail): void {
-  const { id, status, checksum, diff } = inventory;
+  const { id, status, checksum } = inventory;
   const next = `A second person freezes it with: quietus inventory approve ${id} --checksum ${checksum}`;
-  print(output, inventory, paragraphs(diff.trimEnd(), `Inventory ${id} is ${status}.`, status === 'proposed' && next));
+  print(
+    output,
+    inventory,
+    paragraphs(inventory.diff.trimEnd(), `Inventory ${id} is ${status}.`, status === 'proposed' && next),
+  );
 }
 
 export async function list(output: Output): Promise<void> {

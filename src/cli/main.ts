@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import packageJson from '../../package.json' with { type: 'json' };
+import { about } from '../about.ts';
 import { Refused } from './client.ts';
 import * as commands from './commands.ts';
 import { plain } from './output.ts';
@@ -10,7 +10,7 @@ function addJsonOption(command: Command): void {
   for (const child of command.commands) addJsonOption(child);
 }
 
-const program = new Command('quietus').description(packageJson.description).version(packageJson.version).exitOverride();
+const program = new Command('quietus').description(about.description).version(about.version).exitOverride();
 commands.addErasureCommands(program);
 commands.addCaseCommands(program);
 commands.addHoldCommands(program);

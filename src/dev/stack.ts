@@ -47,8 +47,9 @@ export interface Stack extends AsyncDisposable {
 function restartable(start: (changes: Record<string, string>) => Promise<AsyncDisposable>): Part & AsyncDisposable {
   let running: AsyncDisposable | undefined;
   const stop = async (): Promise<void> => {
-    await using _stopping = running;
+    const stopping = running;
     running = undefined;
+    await stopping?.[Symbol.asyncDispose]();
   };
   return {
     async start(changes = {}) {
@@ -76,6 +77,9 @@ async function settingsEnv(
     QUIETUS_REQUESTS_PER_MINUTE: '600000',
     QUIETUS_OIDC_ISSUER: identity.issuer,
     QUIETUS_OIDC_AUDIENCE: identity.audience,
+    QUIETUS_OIDC_CLIENT_ID: identity.clientId,
+    QUIETUS_OIDC_CLIENT_SECRET: identity.clientSecret,
+    QUIETUS_PUBLIC_URL: `http://${loopback}:${port}`,
     QUIETUS_AAL2_VALUES: identity.secondFactorAcr,
   };
 }

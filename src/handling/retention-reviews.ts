@@ -14,7 +14,7 @@ export async function countOverdueRetentionReviews({ models }: Control): Promise
   const { count } = await models.RetentionReview.where({ closedAt: null })
     .where((review) => review.dueAt.lt(new Date()))
     .aggregate((reviews) => ({ count: reviews.count() }));
-  return Number(count);
+  return count;
 }
 
 export async function closeRetentionReview(

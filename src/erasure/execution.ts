@@ -1,21 +1,19 @@
-import { markVerified, readCounts, type Count } from '../stores/postgres/journal.ts';
+import { markVerified } from '../stores/postgres/journal.ts';
 import { Blocked, type Blocker } from './blocked.ts';
 import { captureInto, recall, sharingBlockers, type Knowledge } from './capture.ts';
 import { obstaclesTo } from './obstacles.ts';
 import { withPredecessors, type Unit } from './plan/plan.ts';
 import { stepsOf } from './plan/steps.ts';
-import { receiptOf } from './receipt.ts';
+import { countsOfExecution, receiptOf } from './receipt.ts';
 import type { Run, ScopeReceipt, Step } from './run.ts';
 import { inSession, requireFit, type Session } from './session.ts';
 import { drift, faultsOf, harmsOf } from './survey.ts';
-import { decide } from './work/decide.ts';
+import { decide, dependsOn } from './work/decide.ts';
 import { Job, type Terms } from './work/job.ts';
 import { probe, probeLimit } from './work/probe.ts';
-import { purgePlaces, storedPlaces } from './work/purge.ts';
-import { readBack, residueOf, type Reading } from './work/read-back.ts';
+import { purgeStored, storedPlaces } from './work/purge.ts';
+import { maxPasses, readBack, residueOf, unsettled, type Reading } from './work/read-back.ts';
 import { runUnits } from './work/settle.ts';
-
-export const maxPasses = 5;
 
 /** The operation that purges the stored object keys, for bytes whose rows have gone. */
 const storedObjects = 'stored-objects';
@@ -36,10 +34,6 @@ async function captureUnshared(session: Session, run: Run, known: Knowledge): Pr
 export function jobOf(session: Session, run: Run, { values, setAside }: Knowledge, reading?: Terms['reading']): Job {
   const recapture = (known: Knowledge): Promise<Knowledge> => captureUnshared(session, run, known);
   return new Job(session, { ...run, plan: session.plan, knowledge: { values, setAside }, reading, recapture });
-}
-
-export async function countsOfExecution({ connections }: Session, executionId: string): Promise<Count[]> {
-  return (await Promise.all(connections.values().map((connection) => readCounts(connection, executionId)))).flat();
 }
 
 /** A unit is small if it has a few rows waiting and nothing that could be slow: no objects, no view to refresh. */
@@ -98,26 +92,15 @@ export function runStep(run: Run, step: Step): Promise<void> {
       if (!isEarly || !units.every((unit) => unaffected.includes(unit))) requireFit(session, harmsOf(session));
     }
     const job = jobOf(session, run, knowledge);
+    const tables = units.flatMap(({ operations }) => operations.map(({ rule }) => rule.table));
+    // The case may stay blocked for weeks after a revocation, so that decides no more than it must.
     await decide(
       job,
-      isEarly ? units.flatMap(({ operations }) => operations.map(({ rule }) => rule.table)) : undefined,
+      session.plan.rules.filter((rule) => !isEarly || dependsOn(rule, tables)),
     );
     await runUnits(job, units).catch((error: unknown) => Promise.reject(withDrift(session, error)));
     if (!step.operations.includes(storedObjects)) return;
-    for await (const page of storedPlaces(run.memory)) if (page.scope === step.scope) await purgeIfListable(job, page);
-  });
-}
-
-export async function purgeIfListable(job: Job, page: Parameters<typeof purgePlaces>[1]): Promise<void> {
-  if (job.session.stores.objects(job.session.inventory, page.store).listable) await purgePlaces(job, page);
-}
-
-export function unsettled(reading: Reading): Blocked {
-  const places = [...new Set(residueOf(reading).map(({ place }) => place))].join(', ');
-  const remedy = 'A trigger or the application keeps writing it back. Stop that, and resume.';
-  return new Blocked({
-    code: 'residue_remains',
-    message: `After ${maxPasses} passes there is still data in ${places}. ${remedy}`,
+    for await (const page of storedPlaces(run.memory)) if (page.scope === step.scope) await purgeStored(job, page);
   });
 }
 

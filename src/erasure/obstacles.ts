@@ -13,7 +13,7 @@ import type { Blocker } from './blocked.ts';
 import { readableIdentifiers, sharingBlockers, type Capture } from './capture.ts';
 import { outageBlocker } from './failures.ts';
 import { findingColumns, parentColumnsOf, revokes } from './plan/operations.ts';
-import { hasForeignKey, withPredecessors, type Unit } from './plan/plan.ts';
+import { hasForeignKey, lacksChild, withPredecessors, type Unit } from './plan/plan.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 import type { Frame } from './statements/frame.ts';
@@ -39,7 +39,7 @@ function readsEveryBlockRule(session: Session): boolean {
 }
 
 /** Once rows have changed, a `where` that reads other rows may give an answer that the erasure itself made. */
-async function preconditions(session: Session, frame: Frame, hasWritten: boolean): Promise<Blocker[]> {
+export async function preconditions(session: Session, frame: Frame, hasWritten: boolean): Promise<Blocker[]> {
   const rules = readableBlockRules(session).filter(({ where }) => !(hasWritten && readsOtherRows(where)));
   const counts = await countRows(
     session,
@@ -129,11 +129,9 @@ function unaffectedRevocations(session: Session, doubtful: Set<string>): Unit[] 
     ...[...plan.model.unresolved, ...sources].map(({ label }) => label),
     ...harmedTables(session),
   ]);
-  const hasUnresolvedChild = (rule: Rule): boolean =>
-    plan.rules.filter(({ parent }) => parent === rule).length <
-    (rule.entry.children ?? []).filter(({ optional }) => !optional).length;
+
   const isConcerned = (rule: Rule): boolean =>
-    tables.has(rule.table.label) || identifiersOf(rule).some((name) => doubtful.has(name)) || hasUnresolvedChild(rule);
+    tables.has(rule.table.label) || identifiersOf(rule).some((name) => doubtful.has(name)) || lacksChild(plan, rule);
   const isFree = ({ operations }: Unit): boolean =>
     operations.every(({ rule, siblings }) =>
       [rule, ...siblings].every((each) => revokes(each) && !lineage(each).some(isConcerned)),

@@ -10,7 +10,8 @@ function canonical(node: unknown, withinSet = false): unknown {
     const items = node.map((item) => canonical(item, withinSet));
     return withinSet ? items : items.toSorted((a, b) => byText(JSON.stringify(a), JSON.stringify(b)));
   }
-  if (node === null || typeof node !== 'object') return withinSet && node !== null ? `${node as string}` : node;
+  if (withinSet && (typeof node === 'number' || typeof node === 'boolean')) return String(node);
+  if (node === null || typeof node !== 'object') return node;
   // The table comes first, so that a sorted list of rules reads, and diffs, by table.
   const entries = Object.entries(node).toSorted(
     ([a], [b]) => Number(b === 'table') - Number(a === 'table') || byText(a, b),

@@ -45,7 +45,7 @@ export async function openRun(site: Site, key: string, overrides: Partial<Run> =
       values: async () => [...run.stored],
       addValues: async (values) => void run.stored.push(...values),
       pages: async function* (topic) {
-        yield* [...(pages.get(topic) ?? [])];
+        yield* new Set(pages.get(topic));
       },
       addPage: async (topic, page) => void pages.getOrInsert(topic, new Set()).add(page),
     },

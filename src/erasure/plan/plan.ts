@@ -25,6 +25,8 @@ export interface Plan {
   readonly keptLinks: ReadonlyMap<Rule, Keeping>;
   /** The retain rules whose rows are marked first, since they must stay safe from a delete once the match is gone. */
   readonly pinned: ReadonlySet<Rule>;
+  /** Some parent may change before its children, which only its stored keys then lead to. */
+  readonly leansOnStoredKeys: boolean;
 }
 
 const predecessors = (dependencies: readonly Dependency[]): Map<Operation, Operation[]> =>
@@ -150,7 +152,21 @@ export function planOf(model: Model, rules: readonly Rule[]): Plan {
     if (keeping) keptLinks.set(rule, keeping);
   }
   const pinned = new Set(rules.filter((rule) => needsPin(operations, rule)));
-  return { model, rules, operations, units: sequence(unitsOf(model, operations, kept)), keptLinks, pinned };
+  const units = sequence(unitsOf(model, operations, kept));
+  const joint = units.flatMap((unit) => (unit.operations.length > 1 ? unit.operations : []));
+  const leansOnStoredKeys = lifted.size > 0 || joint.some(({ rule }) => keptLinks.has(rule));
+  return { model, rules, operations, units, keptLinks, pinned, leansOnStoredKeys };
+}
+
+/** Whether a child that the inventory gives the rule could not be resolved, so that running the rule would orphan it. */
+export function lacksChild({ rules }: Pick<Plan, 'rules'>, rule: Rule): boolean {
+  const required = (rule.entry.children ?? []).flatMap((entry) => (entry.optional ? [] : entry.table));
+  const resolved = rules.filter(({ parent }) => parent === rule);
+  return (
+    required.some(
+      (name) => !resolved.some(({ table }) => table.label === name || `${table.schema}.${table.name}` === name),
+    ) || resolved.some((child) => lacksChild({ rules }, child))
+  );
 }
 
 /** These units and all that they wait for, in the plan's order. */

@@ -15,7 +15,7 @@ import {
   type Sql,
 } from '../../stores/postgres/sql.ts';
 import { keyColumnsOf, keysNameOf } from '../plan/effects.ts';
-import { parentColumnsOf } from '../plan/operations.ts';
+import { findingColumns, parentColumnsOf } from '../plan/operations.ts';
 import { bound, type Frame, type Values } from './frame.ts';
 import { isMarked } from './marks.ts';
 import { differs } from './new-values.ts';
@@ -51,11 +51,16 @@ export const someParent = (parents: Sql, condition: Sql): Sql =>
 /** A stored key that has passed to a new row is that row's, and its children are no longer the subject's. */
 function orphanedKeys(child: Rule, parent: Rule, tuples: string): Sql {
   const [rows, names] = [storedRows(child, tuples), parentColumnsOf(child)];
-  if (!isUnique(parent.table, names) || !(parent.action === 'delete' || rewritesAny(parent, names))) return rows;
+  const isGone = parent.action === 'delete' || rewritesAny(parent, names);
+  const unlinked = parent.assignments.filter(
+    ({ column, value }) => value.kind !== 'without' && findingColumns(parent).includes(column.name),
+  );
+  const isAnothers = isGone ? always : or(...unlinked.map((assignment) => differs(parent.table, assignment)));
+  if (!isUnique(parent.table, names) || isAnothers === never) return rows;
   const same = and(
     ...names.map((name) => sql`${columnOf(parent.table, name)} = ${identifier('quietus_stored', name)}`),
   );
-  return sql`select * from (${rows}) quietus_stored where not exists (select from ${relation(parent.table)} where ${same})`;
+  return sql`select * from (${rows}) quietus_stored where not exists (select from ${relation(parent.table)} where ${and(same, isAnothers)})`;
 }
 
 export function parentsOf(child: Rule, frame: Frame, within: readonly Rule[] = []): Sql {

@@ -7,7 +7,8 @@ import { addMarks, markOf } from '../statements/marks.ts';
 import { inReach, isDecided, isNarrowed, matched, passesWhere } from '../statements/matching.ts';
 import type { Job } from './job.ts';
 
-function dependsOn(rule: Rule, tables: readonly Table[]): boolean {
+/** Whether a write to one of the tables could change which rows the rule matches. */
+export function dependsOn(rule: Rule, tables: readonly Table[]): boolean {
   const read = lineage(rule).flatMap(({ table, where }) => [table, ...(where?.tables ?? [])]);
   return (
     lineage(rule).some(({ where }) => where?.opaque) ||
@@ -56,13 +57,11 @@ async function decideRule(job: Job, rule: Rule): Promise<Count[]> {
 
 /**
  * Settles, once for each execution, what the erasure itself would change: each `where` that reads other rows, and
- * which rows are retained. Given tables, it settles only what a write to them could disturb, and leaves the rest open.
+ * which rows are retained.
  */
-export async function decide(job: Job, tables?: readonly Table[]): Promise<void> {
-  const { plan, executionId } = job.terms;
-  const wanted = plan.rules.filter(
-    (rule) => (isDecided(rule) || rule.action === 'retain') && (!tables || dependsOn(rule, tables)),
-  );
+export async function decide(job: Job, among = job.terms.plan.rules): Promise<void> {
+  const { executionId } = job.terms;
+  const wanted = among.filter((rule) => isDecided(rule) || rule.action === 'retain');
   for (const [store, rules] of Map.groupBy(wanted, (rule) => rule.store)) {
     const open = async (): Promise<Rule[]> => {
       const counts = await readCounts(job.connection(store), executionId);

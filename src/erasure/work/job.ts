@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lineage, type Rule } from '../../inventory/model.ts';
 import { failedWith, type Connection } from '../../stores/postgres/connection.ts';
-import { beginAttempt, inBatch, installJournal, type Attempt, type Count } from '../../stores/postgres/journal.ts';
+import { beginAttempt, inBatch, withJournals, type Attempt, type Count } from '../../stores/postgres/journal.ts';
 import type { Knowledge } from '../capture.ts';
 import { contention } from '../failures.ts';
 import { keysNameOf } from '../plan/effects.ts';
@@ -64,15 +64,8 @@ export class Job {
     return attempt;
   }
 
-  /** A store that was restored from before Quietus came has no journal, and gets one when it is first missed. */
-  async withJournals<Result>(work: () => Promise<Result>): Promise<Result> {
-    try {
-      return await work();
-    } catch (error) {
-      if (!failedWith(error, /^(42P01|3F000)$/)) throw error;
-      for (const connection of this.session.connections.values()) await installJournal(connection);
-      return work();
-    }
+  withJournals<Result>(work: () => Promise<Result>): Promise<Result> {
+    return withJournals(this.session.connections.values(), work);
   }
 
   /** One transaction, tried again if it meets a lock. `onContention` may make the next try smaller. */

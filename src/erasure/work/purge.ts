@@ -4,6 +4,7 @@ import type { Found, ObjectStore, Place } from '../../stores/objects/object-stor
 import { relation } from '../../stores/postgres/catalog.ts';
 import { stillAmong } from '../../stores/postgres/rows.ts';
 import { join, parameter, raw, sql, type Sql } from '../../stores/postgres/sql.ts';
+import type { Memory } from '../run.ts';
 import type { Frame } from '../statements/frame.ts';
 import { addMarks, digestOf, markOf } from '../statements/marks.ts';
 import { nameOf, namesKept, namingsOf, placeOf } from '../statements/objects.ts';
@@ -25,8 +26,21 @@ export interface PlacePage {
 const objectsTopic = 'objects';
 const itemsPerBatch = 5000;
 
-export async function* storedPlaces(memory: Job['terms']['memory']): AsyncGenerator<PlacePage> {
+export async function* storedPlaces(memory: Pick<Memory, 'pages'>): AsyncGenerator<PlacePage> {
   for await (const page of memory.pages(objectsTopic)) yield JSON.parse(page) as PlacePage;
+}
+
+/** Joins the small pages of many cases, so that each store is asked for many places at once. */
+export async function* mergedPlaces(pages: AsyncIterable<PlacePage>): AsyncGenerator<PlacePage> {
+  const open = new Map<string, PlacePage & { names: string[] }>();
+  for await (const page of pages) {
+    const key = [page.rule, page.store, page.kind].join(' ');
+    const merged = open.getOrInsert(key, { ...page, names: [] });
+    if (merged.names.push(...page.names) < itemsPerBatch) continue;
+    open.delete(key);
+    yield merged;
+  }
+  yield* open.values();
 }
 
 const prefixesOf = (key: string): string[] => [...key.matchAll(/\//g)].map(({ index }) => key.slice(0, index + 1));
@@ -82,7 +96,7 @@ export async function inspectPlaces(job: Job, page: PlacePage): Promise<{ remain
   return { remains: false, shared };
 }
 
-export async function purgePlaces(job: Job, page: PlacePage, through?: Frame['page']): Promise<void> {
+async function purgePlaces(job: Job, page: PlacePage, through?: Frame['page']): Promise<void> {
   const { rule, database, store } = page;
   for await (const items of itemsAt(job, page)) {
     let going: Found[] = [];
@@ -114,6 +128,11 @@ export async function purgePlaces(job: Job, page: PlacePage, through?: Frame['pa
       return [];
     });
   }
+}
+
+/** Purges places that were stored earlier. What an HTTP store has once confirmed is not asked for again. */
+export async function purgeStored(job: Job, page: PlacePage): Promise<void> {
+  if (storeOf(job, page).listable) await purgePlaces(job, page);
 }
 
 interface Named {

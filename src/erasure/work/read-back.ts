@@ -1,8 +1,11 @@
+import { Blocked } from '../blocked.ts';
 import type { Unit } from '../plan/plan.ts';
 import type { Residue } from '../run.ts';
 import type { Job } from './job.ts';
 import { probe } from './probe.ts';
 import { inspectPlaces, storedPlaces, type PlacePage } from './purge.ts';
+
+export const maxPasses = 5;
 
 export interface Reading {
   /** The units that have something left to do. */
@@ -45,4 +48,13 @@ export function residueOf({ units, places }: Reading): Residue[] {
     ...places.map(({ scope, store }) => ({ scope, place: store })),
   ];
   return [...new Map(all.map((residue) => [JSON.stringify(residue), residue])).values()];
+}
+
+export function unsettled(reading: Reading): Blocked {
+  const places = [...new Set(residueOf(reading).map(({ place }) => place))].join(', ');
+  const remedy = 'A trigger or the application keeps writing it back. Stop that, and resume.';
+  return new Blocked({
+    code: 'residue_remains',
+    message: `After ${maxPasses} passes there is still data in ${places}. ${remedy}`,
+  });
 }

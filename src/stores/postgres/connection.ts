@@ -128,6 +128,7 @@ export class PostgresStore {
       keepAliveInitialDelayMillis: answerTimeoutMs,
       idleTimeoutMillis: 60_000,
       allowExitOnIdle: true,
+      // oxlint-disable-next-line typescript/no-misused-promises -- The pool awaits it, though its typings say void.
       onConnect: (client) => client.query(sessionSettings),
     });
     this.#pool.on('error', () => {});

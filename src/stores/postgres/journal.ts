@@ -7,6 +7,8 @@ import { parameter, sql } from './sql.ts';
 const batchLock = "hashtext('quietus'), 1";
 const installLock = "hashtext('quietus'), 2";
 
+const missingJournal = /^(42P01|3F000)$/;
+
 export const journalTables = ['executions', 'counts', 'marks'] as const;
 
 // CREATE SCHEMA IF NOT EXISTS needs the right to create schemas even when the schema is there.
@@ -24,6 +26,7 @@ const definition = `
       verified_at timestamptz
     );
     create index executions_by_start on quietus.executions (started_at, id);
+    create index transient_executions on quietus.executions (started_at) where transient;
     create table quietus.counts (
       execution_id uuid not null,
       rule text not null,
@@ -61,10 +64,24 @@ export async function installJournal(connection: Connection): Promise<void> {
   }
 }
 
-/** A store that was restored from before Quietus came has no journal, which reads as an empty one. */
+/** A store that was restored from before Quietus came has no journal, and gets one when a write first misses it. */
+export async function withJournals<Result>(
+  connections: Iterable<Connection>,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!failedWith(error, missingJournal)) throw error;
+    for (const connection of connections) await installJournal(connection);
+    return work();
+  }
+}
+
+/** To a read, a missing journal is an empty one. */
 export async function orEmpty<Row>(read: Promise<Row[]>): Promise<Row[]> {
   return read.catch((error: unknown) => {
-    if (failedWith(error, /^(42P01|3F000)$/)) return [];
+    if (failedWith(error, missingJournal)) return [];
     throw error;
   });
 }
@@ -125,12 +142,14 @@ export async function markVerified(connection: Connection, executionIds: readonl
     on conflict (id) do update set verified_at = coalesce(e.verified_at, now()), attempt = e.attempt + 1`);
 }
 
-export async function forgetExecution(connection: Connection, executionId: string): Promise<void> {
-  const id = parameter(executionId, 'uuid');
+/** Removes a sweep's or a replay's rows, and those that a crash left behind a week ago. */
+export async function forgetTransient(connection: Connection, executionId: string): Promise<void> {
   await connection.change(sql`
-    with marks as (delete from quietus.marks where execution_id = ${id}),
-         counts as (delete from quietus.counts where execution_id = ${id})
-    delete from quietus.executions where id = ${id}`);
+    with gone as (
+        delete from quietus.executions
+        where transient and (id = ${parameter(executionId, 'uuid')} or started_at < now() - interval '7 days') returning id),
+      marks as (delete from quietus.marks where execution_id = any (array(table gone)))
+    delete from quietus.counts where execution_id = any (array(table gone))`);
 }
 
 export async function verifiedAmong(connection: Connection, executionIds: readonly string[]): Promise<Set<string>> {

@@ -45,7 +45,10 @@ export class Stores {
 
   async close(): Promise<void> {
     for (const store of this.#objectStores.values()) store.close();
-    await Promise.all(this.#databases.values().map((store) => store.close()));
+    const closing = [...this.#databases.values()].map((store) => store.close());
+    this.#objectStores.clear();
+    this.#databases.clear();
+    await Promise.all(closing);
   }
 }
 

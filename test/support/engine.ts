@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { globSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach } from '@jest/globals';
@@ -121,6 +121,8 @@ export async function application(schema: string, inventory: object, files: stri
     site,
     mediaDir,
     put,
+    /** The same inventory on new connections, with these variables changed. */
+    reconnected: (changes = {}) => siteOf(inventoryText(inventory), { ...env, ...changes }),
     sql: (text: string) => database.query(text),
     /** Each row of a query as one line, sorted, with nulls as `-`. */
     lines: async (text: string) =>
@@ -132,7 +134,7 @@ export async function application(schema: string, inventory: object, files: stri
         )
         .toSorted() ?? [],
     files: () =>
-      globSync('**', { cwd: mediaDir, withFileTypes: true })
+      readdirSync(mediaDir, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
         .map((entry) => relative(mediaDir, join(entry.parentPath, entry.name)))
         .toSorted(),

@@ -53,7 +53,13 @@ export function dependenciesOf(model: Model, operations: readonly Operation[]): 
       .filter((expression) => expression !== first.rule.where)
       .flatMap(({ tables }) => tables.map((table) => ({ first, table }))),
   );
-  return operations.filter(writes).flatMap((next) => {
+  const refreshes = operations.filter(({ kind }) => kind === 'refresh');
+  const stacked = refreshes.flatMap((next) =>
+    refreshes
+      .filter(({ rule }) => next.rule.table.sourceOids.includes(rule.table.oid))
+      .map((first): Dependency => ({ first, next })),
+  );
+  const ordinary = operations.filter(writes).flatMap((next) => {
     const keys = keysInto(model, next);
     const others = movable.filter((first) => first !== next);
     const weak = consulting.filter(({ first, table }) => first !== next && overlap(table, next.rule.table));
@@ -62,4 +68,5 @@ export function dependenciesOf(model: Model, operations: readonly Operation[]): 
       ...weak.map(({ first }) => ({ first, next, weak: true })),
     ];
   });
+  return [...ordinary, ...stacked];
 }

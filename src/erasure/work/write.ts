@@ -1,5 +1,7 @@
+import { StoreUnavailable } from '../../stores/errors.ts';
 import type { Connection } from '../../stores/postgres/connection.ts';
 import type { Count } from '../../stores/postgres/journal.ts';
+import { keysAreUnchanged } from '../../stores/postgres/read-catalog.ts';
 import { among, countOf, stillAmong, type Rows } from '../../stores/postgres/rows.ts';
 import { join, never, sql, type Sql } from '../../stores/postgres/sql.ts';
 import { Blocked } from '../blocked.ts';
@@ -93,6 +95,14 @@ async function apply(
   if (changes.length === 1 && only?.uncounted === never)
     results = [Array<number>(2).fill(await connection.change(only.statement))];
   else if (only) results = await connection.value(changeTogether(changes));
+  if (
+    !(await keysAreUnchanged(
+      connection,
+      changes.map(({ rule }) => rule.table),
+    ))
+  ) {
+    throw new StoreUnavailable(connection.store, 'a foreign key changed while the batch ran, so it was rolled back');
+  }
   return {
     changed: results.reduce((sum, [changed = 0]) => sum + changed, 0),
     // A retain rule's count is the rows that it matched, which was taken before the first write.

@@ -45,11 +45,15 @@ export interface Table {
   readonly indexes: readonly Index[];
   /** Partitions and inheriting tables, at any depth. */
   readonly descendants: readonly Table[];
+  /** For a view, the relations that it reads, at any depth. */
+  readonly sourceOids: readonly number[];
   readonly isPartition: boolean;
   readonly fromExtension: boolean;
   readonly populated: boolean;
   /** Triggers or rewrite rules of the application's, which may undo what a statement reports. */
   readonly hasTriggers: boolean;
+  /** Changes when a foreign key into the table is added or replaced. */
+  readonly keysVersion: number;
   readonly hidesRows: boolean;
   readonly canUseSchema: boolean;
   readonly canSelect: boolean;

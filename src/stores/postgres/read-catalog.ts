@@ -1,5 +1,6 @@
 import type { BaseType, Catalog, Column, ForeignKey, Index, Table } from './catalog.ts';
 import type { Connection } from './connection.ts';
+import { raw } from './sql.ts';
 
 const relations = `
   select c.*, n.nspname from pg_class c join pg_namespace n on n.oid = c.relnamespace
@@ -14,6 +15,10 @@ const actionOf = (letter: string): string => `
   case ${letter} when 'a' then 'no action' when 'r' then 'restrict' when 'c' then 'cascade'
     when 'n' then 'set null' else 'set default' end`;
 
+// PostgreSQL enforces a foreign key through internal triggers on its target.
+const keysVersionOf = (table: string): string =>
+  `select coalesce(sum(oid::int8), 0)::float8 from pg_trigger where tgrelid = ${table} and tgisinternal`;
+
 const lists = {
   tables: `
     select c.oid::int8, nspname as schema, relname as name, format('%I.%I', nspname, relname) as "sqlName",
@@ -21,6 +26,9 @@ const lists = {
         when 'v' then 'view' else 'foreign table' end as kind,
       relispartition as "isPartition", relispopulated as populated,
       array(select inhrelid::int8 from pg_inherits where inhparent = c.oid) as children,
+      array(select distinct refobjid::int8 from pg_rewrite w join pg_depend on classid = 'pg_rewrite'::regclass and objid = w.oid
+            where ev_class = c.oid and ev_type = '1' and refclassid = 'pg_class'::regclass and refobjid <> c.oid) as reads,
+      (${keysVersionOf('c.oid')}) as "keysVersion",
       exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e') as "fromExtension",
       relhasrules or exists (select from pg_trigger where tgrelid = c.oid and not tgisinternal) as "hasTriggers",
       row_security_active(c.oid) as "hidesRows", has_schema_privilege(relnamespace, 'usage') as "canUseSchema",
@@ -62,7 +70,10 @@ interface TypeRow extends Pick<BaseType, 'name' | 'cast' | 'labels'> {
   notNull: boolean;
 }
 type ColumnRow = Omit<Column, 'base' | 'maxLength'> & { table: number; typeOid: number; modifier: number };
-type TableRow = Omit<Table, 'label' | 'columns' | 'indexes' | 'descendants'> & { children: number[] };
+type TableRow = Omit<Table, 'label' | 'columns' | 'indexes' | 'descendants' | 'sourceOids'> & {
+  children: number[];
+  reads: number[];
+};
 
 interface CatalogRows {
   role: string;
@@ -100,6 +111,13 @@ export async function readCatalogVersion(connection: Connection): Promise<string
   return row!.version;
 }
 
+/** Whether the foreign keys into these tables are still those of the catalog. Sure once the tables are locked. */
+export async function keysAreUnchanged(connection: Connection, tables: readonly Table[]): Promise<boolean> {
+  const family = [...new Set(tables.flatMap((table) => [table, ...table.descendants]))];
+  const query = raw(keysVersionOf(`any ('{${family.map(({ oid }) => oid).join()}}')`));
+  return (await connection.value(query)) === family.reduce((sum, { keysVersion }) => sum + keysVersion, 0);
+}
+
 function describeColumn({ typeOid, modifier, ...row }: ColumnRow, types: Map<number, TypeRow>): Column {
   const chain = (oid: number): TypeRow[] => {
     const type = types.get(oid)!;
@@ -122,11 +140,17 @@ function buildTables(rows: CatalogRows): Map<number, Table> {
   const indexes = Map.groupBy(rows.indexes, ({ table }) => table);
   const byOid = new Map(rows.tables.map((row) => [row.oid, row]));
   const tables = new Map<number, Table>();
-  const build = ({ children, ...row }: TableRow): Table =>
+  const sourcesOf = (reads: readonly number[]): number[] => {
+    const found = new Set(reads);
+    for (const oid of found) for (const next of byOid.get(oid)?.reads ?? []) found.add(next);
+    return [...found];
+  };
+  const build = ({ children, reads, ...row }: TableRow): Table =>
     tables.getOrInsertComputed(row.oid, () => {
       const direct = children.flatMap((oid) => byOid.get(oid) ?? []).map(build);
       return {
         ...row,
+        sourceOids: sourcesOf(reads),
         label: row.schema === 'public' ? row.name : `${row.schema}.${row.name}`,
         columns: new Map(columns.get(row.oid)?.map((column) => [column.name, describeColumn(column, types)])),
         indexes: indexes.get(row.oid) ?? [],

@@ -51,7 +51,7 @@ test('an attempt that was given up on changes nothing once a later one has begun
   });
   const run = await app.open();
   const [first, second] = (await prepare(run)).erase;
-  let successor;
+  let successor = Promise.resolve();
   const checkpoint = at(1, () => ((successor = runStep(run, second)), lockWait(app)));
   expect(await blockersOf(runStep({ ...run, checkpoint }, first))).toEqual(['store_unavailable']);
   await successor;

@@ -86,7 +86,7 @@ export const worlds: fc.Arbitrary<World> = fc.gen().map((generate) => {
     scope: 'a',
     children: [],
   };
-  return { tables, rules: shuffle([own, ...rulesFor(pick, tables, 0, 0, false)]) } as World;
+  return { tables, rules: shuffle([own, ...rulesFor(pick, tables, 0, 0, false)]) };
 });
 
 export const keyOf = (type: string, id: number): string =>

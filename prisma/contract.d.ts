@@ -18,7 +18,7 @@ import type {
 } from '@prisma/orm-postgres/contract-types';
 
 export type StorageHash =
-  StorageHashBase<'b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f'>;
+  StorageHashBase<'3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e'>;
 export type ExecutionHash = ExecutionHashBase<string>;
 export type ProfileHash =
   ProfileHashBase<'920532fde7341fbe4f5288c999ab3fa01252b7c83634ff4234ad3e8c751e2cc7'>;
@@ -819,6 +819,7 @@ export namespace Models {
   export type control_StoredPage = {
     caseId: FieldOutputTypes['control']['StoredPage']['caseId'];
     digest: FieldOutputTypes['control']['StoredPage']['digest'];
+    expiresAt: FieldOutputTypes['control']['StoredPage']['expiresAt'];
     id: FieldOutputTypes['control']['StoredPage']['id'];
     sealedPage: FieldOutputTypes['control']['StoredPage']['sealedPage'];
     topic: FieldOutputTypes['control']['StoredPage']['topic'];
@@ -2420,6 +2421,13 @@ type ContractBase = Omit<
                   readonly nullable: false;
                   readonly many: false;
                 };
+                readonly expires_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
                 readonly id: {
                   readonly dataType: 'pg/int8';
                   readonly codecId: 'pg/int8number@1';
@@ -2446,6 +2454,13 @@ type ContractBase = Omit<
               primaryKey: { readonly columns: readonly ['id'] };
               uniques: readonly [{ readonly columns: readonly ['case_id', 'digest'] }];
               indexes: readonly [
+                {
+                  readonly name: 'expiring_pages_58c1093b';
+                  readonly prefix: 'expiring_pages';
+                  readonly columns: readonly ['expires_at'];
+                  readonly where: 'expires_at IS NOT NULL';
+                  readonly unique: false;
+                },
                 {
                   readonly name: 'stored_page_case_id_topic_id_idx_4f4848e1';
                   readonly prefix: 'stored_page_case_id_topic_id_idx';
@@ -4020,6 +4035,14 @@ type ContractBase = Omit<
                 readonly nullable: false;
                 readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/bytea@1' };
               };
+              readonly expiresAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
               readonly id: {
                 readonly nullable: false;
                 readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/int8number@1' };
@@ -4053,6 +4076,7 @@ type ContractBase = Omit<
               readonly fields: {
                 readonly caseId: { readonly column: 'case_id' };
                 readonly digest: { readonly column: 'digest' };
+                readonly expiresAt: { readonly column: 'expires_at' };
                 readonly id: { readonly column: 'id' };
                 readonly sealedPage: { readonly column: 'sealed_page' };
                 readonly topic: { readonly column: 'topic' };

@@ -1,15 +1,8 @@
-import { proxyActivities } from '@temporalio/workflow';
-import type { Activities } from '../activities/index.ts';
+import { perform } from './perform.ts';
 
-// The next run is the retry.
-const { reconcileCases } = proxyActivities<Activities>({
-  startToCloseTimeout: '10 minutes',
-  heartbeatTimeout: '20 seconds',
-  retry: { maximumAttempts: 1 },
-  summary: 'Deliver what was dropped, and restart lost workflows',
-});
-
-/** Runs on a Schedule. */
+/** Runs on a Schedule. It is tried as a local activity, so that large erasures cannot keep it from a slot. */
 export async function reconcile(): Promise<void> {
-  await reconcileCases();
+  await perform('Deliver what was dropped, and restart lost workflows', { small: true }, (activities) =>
+    activities.reconcileCases(),
+  );
 }

@@ -4,7 +4,7 @@ import { captureSubject } from '../erasure/capture.ts';
 import { quiesce } from '../erasure/journals.ts';
 import type { Captured, Site } from '../erasure/run.ts';
 import { findSubject } from '../erasure/subject.ts';
-import { refuseAddresses } from './free-text.ts';
+import { refuseAddresses, refuseCaseAddresses } from './free-text.ts';
 import { currentSite, siteOf } from './inventories.ts';
 import { capturedValues } from './memory.ts';
 import { getCase } from './read-case.ts';
@@ -68,6 +68,7 @@ export async function placeHold(
     ...(target.of ? await capturedValues(control, target.of.id, 'live') : []),
   ];
   await refuseAddresses([reason], async () => values);
+  if (target.of) await refuseCaseAddresses(control, target.of.id, [reason]);
 
   const stopped = await control.call<string[]>('place_hold', {
     ...by,

@@ -1,7 +1,6 @@
 import type { Control, Row } from '../control/control.ts';
 import { Refusal } from '../control/refusal.ts';
 import { checkInventory } from '../erasure/check.ts';
-import { installJournals } from '../erasure/journals.ts';
 import type { Site } from '../erasure/run.ts';
 import type { Inventory } from '../inventory/format.ts';
 import { parseInventory } from '../inventory/parse.ts';
@@ -62,10 +61,4 @@ export async function proposeInventory({ control, stores }: Services, by: Actor,
   if (errors.length > 0) throw new InvalidInventory(errors);
   const { checksum, scopes } = inventory;
   return control.call('propose_inventory', { ...by, checksum, source, scopes: Object.keys(scopes) });
-}
-
-/** Returns the cases to wake. */
-export async function approveInventory(services: Services, by: Actor, id: string, checksum: string): Promise<string[]> {
-  await installJournals(await siteOf(services, id));
-  return services.control.call('approve_inventory', { ...by, inventory: id, checksum });
 }

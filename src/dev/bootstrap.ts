@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { addApiKey } from '../auth/api-keys.ts';
-import { approveInventory, findFrozenInventoryId, inventoryById, proposeInventory } from '../cases/inventories.ts';
+import { findFrozenInventoryId, inventoryById, proposeInventory } from '../cases/inventories.ts';
 import type { Actor } from '../cases/services.ts';
 import { openControl } from '../control/control.ts';
 import { asOwner, putStaffAsOwner } from '../control/owner.ts';
+import { installJournals } from '../erasure/journals.ts';
 import type { Inventory } from '../inventory/format.ts';
 import type { ApiSettings } from '../settings.ts';
 import { Stores } from '../stores/stores.ts';
@@ -38,7 +39,8 @@ export async function bootstrap({ dir, ownerUrl, settings, inventory, storeEnv }
   const frozenId = await findFrozenInventoryId(control);
   if (!frozenId || (await inventoryById(control, frozenId)).checksum !== inventory.checksum) {
     const id = await proposeInventory(services, as('operator'), inventory.source);
-    await approveInventory(services, as('reviewer'), id, inventory.checksum);
+    await installJournals({ inventory, stores: services.stores });
+    await control.call('approve_inventory', { ...as('reviewer'), inventory: id, checksum: inventory.checksum });
   }
   return await keptFile(
     join(dir, 'api-key'),

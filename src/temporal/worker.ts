@@ -46,13 +46,14 @@ export async function startWorker(
   env: NodeJS.ProcessEnv,
   log: Logger,
 ): Promise<RunningWorker> {
-  installRuntime(log);
   await using parts = new AsyncDisposableStack();
   const control = parts.use(await openControl(settings));
   const stores = parts.adopt(new Stores(env, { maxConnections: settings.storeConnections }), (opened) =>
     opened.close(),
   );
   const { connectionOptions, namespace, taskQueue } = settings.temporal;
+  // Only now, since a runtime that no connection has used would keep a failed process alive.
+  installRuntime(log);
   const connection = await NativeConnection.connect(connectionOptions).catch((error: unknown) => {
     throw new Error(`Cannot reach Temporal at ${connectionOptions.address}. Check TEMPORAL_ADDRESS.`, { cause: error });
   });

@@ -8,7 +8,7 @@ import { parseInventory } from '../../src/inventory/parse.ts';
 import { createLogger } from '../../src/log.ts';
 import { createControlDatabase } from './control.ts';
 import { temporaryFolder } from './run.ts';
-import { createNamespace } from './temporal.ts';
+import { createNamespace, deleteSchedules } from './temporal.ts';
 
 export const handlingPath = '/admin/privacy-system-handling';
 export const identity = { method: 'session', reference: 'login-1' };
@@ -48,8 +48,6 @@ export async function startTestStack(source: string, storeEnv: Record<string, st
     log: createLogger('info', { write: (line) => void logs.push(line) }),
   });
   const client = new Client({ connection: await Connection.connect(temporal), namespace: temporal.namespace });
-  const schedules = () =>
-    Array.fromAsync(client.schedule.list(), ({ scheduleId }) => client.schedule.getHandle(scheduleId));
 
   /** A GET, or with a body, a POST. `as` is a demo staff member, the application, or a credential of your own. */
   async function call(as: DemoStaffId | 'application' | { bearer: string }, path: string, body?: unknown) {
@@ -121,8 +119,7 @@ export async function startTestStack(source: string, storeEnv: Record<string, st
     complete: async (id: string) => review((await propose(id)).body),
     reconcile: () => client.workflow.execute('reconcile', { workflowId: randomUUID(), taskQueue: 'quietus' }),
     async [Symbol.asyncDispose]() {
-      // Left alone, they would go on starting workflows on the server that other tests share.
-      for (const schedule of await schedules()) await schedule.delete();
+      await deleteSchedules(temporal);
       await client.connection.close();
       await stack[Symbol.asyncDispose]();
     },

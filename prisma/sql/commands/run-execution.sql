@@ -128,6 +128,7 @@ BEGIN
   SELECT p_execution, scope ->> 'name', scope -> 'rules' FROM jsonb_array_elements(p_receipt) scope;
   PERFORM guard.require(guard.has_exact_ledger(c), 'execution_incomplete');
   UPDATE captured_value SET expires_at = now() + p_keep_addresses WHERE case_id = c.id AND kind <> 'id';
+  UPDATE stored_page SET expires_at = now() + p_keep_addresses WHERE case_id = c.id AND topic LIKE 'parents:%';
   UPDATE erasure_case SET stage = 'awaiting_review', blockers = '[]', revoked_at = coalesce(revoked_at, now())
   WHERE id = c.id AND stage = 'erasing';
   PERFORM guard.record(c.id, 'verified', NULL, jsonb_build_object('executionId', p_execution));

@@ -1,6 +1,5 @@
 import { actorIn } from '../../auth/authenticate.ts';
 import {
-  approveInventory,
   currentInventoryId,
   findFrozenInventoryId,
   listInventories,
@@ -64,7 +63,9 @@ export function inventoryRoutes(app: App, context: Context): void {
       },
     },
     async ({ principal, params, body }) => {
-      dispatcher.wakeAll(await approveInventory(context, actorIn(principal, 'review'), params.id, body.checksum));
+      dispatcher.wakeAll(
+        await control.call('approve_inventory', { ...actorIn(principal), inventory: params.id, ...body }),
+      );
       return inventoryDetailView(control, params.id);
     },
   );

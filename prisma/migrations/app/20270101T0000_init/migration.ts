@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node
-import type { Contract as End } from '../../snapshots/b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f/contract';
-import endContract from '../../snapshots/b0475d685ed5db52a7ac8e68652678194d0d3f1984d352c2178af84d45cc645f/contract.json' with { type: 'json' };
+import type { Contract as End } from '../../snapshots/3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e/contract';
+import endContract from '../../snapshots/3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e/contract.json' with { type: 'json' };
 import { readFileSync } from 'node:fs';
 import {
   rawSql,
@@ -547,6 +547,9 @@ export default class M extends Migration<never, End> {
         columns: [
           col('case_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
           col('digest', 'bytea', { notNull: true, codecRef: { codecId: 'pg/bytea@1' } }),
+          col('expires_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
           col('id', 'BIGSERIAL', { notNull: true, codecRef: { codecId: 'pg/int8number@1' } }),
           col('sealed_page', 'bytea', { notNull: true, codecRef: { codecId: 'pg/bytea@1' } }),
           col('topic', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
@@ -738,6 +741,13 @@ export default class M extends Migration<never, End> {
         table: 'staff_role',
         index: 'staff_role_staff_id_idx_416d53f4',
         columns: ['staff_id'],
+      }),
+      this.createIndex({
+        schema: 'control',
+        table: 'stored_page',
+        index: 'expiring_pages_58c1093b',
+        columns: ['expires_at'],
+        extras: { where: sql`expires_at IS NOT NULL` },
       }),
       this.createIndex({
         schema: 'control',

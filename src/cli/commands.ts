@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 type Action = (...args: never[]) => Promise<number | void>;
 
 /** A command's module is loaded only when it runs, which keeps `--help` quick. */
-function lazy<Name extends string>(
+export function lazy<Name extends string>(
   load: () => Promise<Record<NoInfer<Name>, Action>>,
   name: Name,
 ): (...args: unknown[]) => Promise<void> {

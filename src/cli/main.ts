@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { about } from '../about.ts';
+import { addAdoptionCommands } from './adoption-commands.ts';
 import { Refused } from './client.ts';
 import * as commands from './commands.ts';
 import { plain } from './output.ts';
@@ -12,6 +13,7 @@ function addJsonOption(command: Command): void {
 
 const program = new Command('quietus').description(about.description).version(about.version).exitOverride();
 commands.addErasureCommands(program);
+addAdoptionCommands(program);
 commands.addCaseCommands(program);
 commands.addHoldCommands(program);
 commands.addInventoryCommands(program);

@@ -39,7 +39,7 @@ function isMatchedItem(rule: Rule, target: Match | Link, frame: Frame): (item: S
 }
 
 /** The assignment applied to what earlier ones have made of the column, so that two rules can each edit one JSON value. */
-function applied(rule: Rule, assignment: Assignment, frame: Frame, sofar?: Sql): Sql {
+export function applied(rule: Rule, assignment: Assignment, frame: Frame, sofar?: Sql): Sql {
   const { column, value } = assignment;
   if (value.kind === 'without') {
     const from = sofar ? identifier('quietus_sofar', column.name) : columnOf(rule.table, column.name);

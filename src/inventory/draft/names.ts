@@ -1,0 +1,87 @@
+import { isJson, type Column, type Table } from '../../stores/postgres/catalog.ts';
+
+/** `createdBy` and `Created By` both become `created_by`. */
+export const snake = (name: string): string =>
+  name
+    .replaceAll(/(?<=[\p{Ll}\d])(?=\p{Lu})|[^\p{L}\d]+/gu, '_')
+    .replaceAll(/^_|_$/g, '')
+    .toLowerCase();
+
+/** What one row of the table is called. */
+export const nounOf = ({ name }: Table): string =>
+  snake(name)
+    .replace(/people$/, 'person')
+    .replace(/ies$/, 'y')
+    .replace(/(?<=ss|x|ch|sh|status)es$|(?<![su])s$/, '');
+
+const anyOf = (words: string): string => words.trim().split(/\s+/).join('|');
+
+/** Tests for one of the words, each a regular expression, anywhere in a name. */
+function having(words: string, end = '(_|$)'): (named: { name: string }) => boolean {
+  const pattern = new RegExp(`(^|_)(${anyOf(words)})(e?s)?\\d*${end}`);
+  return ({ name }) => pattern.test(snake(name));
+}
+
+const endingIn = (words: string): ReturnType<typeof having> => having(words, '$');
+
+/** The likeliest name for a table of subjects comes first. */
+export const subjectNouns = ['user', 'customer', 'account', 'member', 'person', 'client', 'patient', 'profile'];
+
+export const ownerNouns = [...subjectNouns, 'owner', 'author', 'sender', 'recipient', 'buyer', 'subscriber'];
+
+export const personNouns = [...ownerNouns, 'actor', 'creator', 'editor', 'reviewer', 'assignee', 'inviter', 'referrer'];
+
+export const holdsCredentials = endingIn('session token api_key credential passkey password_reset recovery_code');
+
+export const holdsAccounts = having(
+  'invoice payment order refund receipt charge ledger transaction payout credit_note',
+);
+
+export const holdsOtherParties = endingIn(
+  'employee staff agent admin manager team org organi[sz]ation company companies store shop tenant supplier vendor',
+);
+
+export const holdsDetails = endingIn('address profile contact avatar setting preference person people detail email');
+
+export const holdsPeople = having(
+  `${personNouns.join(' ')} people contact lead guest visitor applicant employee staff log audit history backup import`,
+);
+
+const isNamedEmail = endingIn('e_?mail e_?mail_address mail_to');
+
+const isNamedPersonal = having(`
+  (first|last|middle|full|given|family|display|nick|user|sur|legal|maiden|customer|contact|billing|shipping)_?name
+  e_?mail phone mobile fax address street city postcode postal_?code zip birth(day|date)? dob gender ssn passport
+  tax_id vat iban card ip user_agent lat latitude lng lon longitude location avatar photo picture bio handle nick
+  password secret token signature`);
+
+const isNamedFreeText = endingIn('message body note comment content text payload detail data reason subject query');
+
+export const isNamedState = endingIn('status role type kind plan tier locale language currency time_?zone');
+
+export const isNamedHandle = endingIn('user_?name login handle nick(_?name)? phone(_number)? mobile');
+
+export const isNamedCreation = having('created? creation inserted joined registered signed_up signup');
+
+export const isEmail = (column: Column): boolean => (column.base.element ?? column.base).isText && isNamedEmail(column);
+
+/** `author` for `author_id`, `authorIds` and `author_uuid`. */
+export const stemOf = (name: string): string | undefined => /^(.+)_(id|uuid|uid)s?$/.exec(snake(name))?.[1];
+
+export function looksPersonal(column: Column): boolean {
+  const { name, labels } = column.base;
+  if (['inet', 'macaddr', 'point', 'geography', 'geometry'].includes(name)) return true;
+  const describesAnother = /_(at|on|count|type|(?<!tax_)id)$/.test(snake(column.name));
+  return name !== 'bool' && !(labels && isNamedState(column)) && !describesAnother && isNamedPersonal(column);
+}
+
+/** Its name and type say nothing of what is inside. */
+export const isOpaque = (column: Column): boolean =>
+  isJson(column) ||
+  ['bytea', 'xml', 'hstore'].includes(column.base.name) ||
+  (column.base.element !== undefined && !column.base.element.labels) ||
+  (column.base.isText && isNamedFreeText(column));
+
+export const columnsOf = (table: Table): Column[] => [...table.columns.values()];
+
+export const listed = (items: readonly { name: string }[]): string => items.map(({ name }) => name).join(', ');

@@ -1,0 +1,29 @@
+import { Fragment, type ReactNode } from 'react';
+
+/** Labels with their values. One without a value is left out. */
+export function Facts({ of }: { of: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(of)
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <Fragment key={label}>
+            <dt>{label}</dt>
+            <dd className="typed">{value}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}
+
+export function Mono({ children }: { children: ReactNode }): ReactNode {
+  return <span className="mono">{children}</span>;
+}
+
+export function Listing({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <pre className="listing mono" tabIndex={0} role="group" aria-label={label}>
+      {children}
+    </pre>
+  );
+}

@@ -1,0 +1,21 @@
+const locale = 'en-GB';
+const dates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium' });
+const moments = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
+const exactMoments = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'long', timeZone: 'UTC' });
+
+export const date = (timestamp: string): string => dates.format(new Date(timestamp));
+export const moment = (timestamp: string): string => moments.format(new Date(timestamp));
+/** For what is signed, which must read the same in every time zone. */
+export const exactMoment = (timestamp: string): string => exactMoments.format(new Date(timestamp));
+
+export const number = (value: number): string => value.toLocaleString(locale);
+export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+export const shortId = (id: string): string => id.slice(0, 8);
+
+/** `awaiting_review` becomes "Awaiting review". */
+export const words = (code: string): string => code.charAt(0).toUpperCase() + code.slice(1).replaceAll('_', ' ');
+
+/** A date field's value for a day counted from today, in UTC. */
+export const dayFromToday = (days: number): string =>
+  new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+export const startOfDay = (day: string): string => `${day}T00:00:00Z`;

@@ -11,6 +11,7 @@ import { startTemporal } from './temporal.ts';
 const demoAccounts = 60;
 
 export interface LocalServers extends Servers, AsyncDisposable {
+  readonly superuserUrl: string;
   /** Loads the community example unless it is there, and gives the variables of its stores. */
   loadExample(): Promise<{ APP_DATABASE_URL: string; MEDIA_URL: string }>;
 }
@@ -62,6 +63,7 @@ export async function startLocalServers(
   await ensureDatabase(superuserUrl, ownerUrl, 'CREATEROLE');
   const running = parts.move();
   return {
+    superuserUrl,
     ownerUrl,
     databaseUrl,
     temporal: { address: temporal.address, namespace: 'default', uiUrl: temporal.uiUrl },

@@ -24,8 +24,12 @@ export interface ServerProcess {
   readonly descriptor?: number;
 }
 
+export interface RunningServer extends AsyncDisposable {
+  readonly pid: number;
+}
+
 /** Starts a server that cannot outlive this process, and resolves once it is ready. */
-export async function startServerProcess(server: ServerProcess): Promise<AsyncDisposable> {
+export async function startServerProcess(server: ServerProcess): Promise<RunningServer> {
   const log = openSync(server.logFile, 'w', 0o600);
   const child = spawn('/bin/sh', ['-c', tether, 'sh', server.stopSignal, ...server.command], {
     cwd: '/',
@@ -55,5 +59,5 @@ export async function startServerProcess(server: ServerProcess): Promise<AsyncDi
     }
     await sleep(40);
   }
-  return { [Symbol.asyncDispose]: stop };
+  return { pid: child.pid!, [Symbol.asyncDispose]: stop };
 }

@@ -35,11 +35,14 @@ export interface Part {
   stop(): Promise<void>;
 }
 
-export interface Stack extends AsyncDisposable {
+export interface PreparedStack extends AsyncDisposable {
   readonly url: string;
   /** The settings of its parts, and the credentials that the other commands read. */
   readonly env: Record<string, string>;
   readonly identity: DevIdentity;
+}
+
+export interface Stack extends PreparedStack {
   readonly api: Part;
   readonly worker: Part;
 }
@@ -62,7 +65,7 @@ function restartable(start: (changes: Record<string, string>) => Promise<AsyncDi
 }
 
 async function settingsEnv(
-  { dir, servers }: StackOptions,
+  { dir, servers }: Pick<StackOptions, 'dir' | 'servers'>,
   port: number,
   identity: DevIdentity,
 ): Promise<Record<string, string>> {
@@ -84,9 +87,9 @@ async function settingsEnv(
   };
 }
 
-/** The demo identity provider, the API and a worker, in this process, with the inventory frozen. */
-export async function startStack(options: StackOptions): Promise<Stack> {
-  const { dir, servers, ports, inventory, storeEnv, log } = options;
+/** Starts the demo identity provider, migrates, and freezes the inventory. */
+export async function prepareStack(options: Omit<StackOptions, 'log'>): Promise<PreparedStack> {
+  const { dir, servers, ports, inventory, storeEnv } = options;
   await using parts = new AsyncDisposableStack();
   const port = await claimPort(ports.api, 'the API');
   const url = `http://${loopback}:${port}`;
@@ -97,15 +100,6 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   const env = await settingsEnv(options, port, identity);
   await migrate(servers);
   const apiKey = await bootstrap({ dir, ownerUrl: servers.ownerUrl, settings: apiSettings(env), inventory, storeEnv });
-
-  const worker = parts.use(
-    restartable((changes) => startWorker(apiSettings({ ...env, ...changes }), { ...storeEnv, ...changes }, log)),
-  );
-  const api = parts.use(
-    restartable((changes) => startApi(apiSettings({ ...env, ...changes }), { ...storeEnv, ...changes }, log)),
-  );
-  await worker.start();
-  await api.start();
   const credentials = {
     QUIETUS_URL: url,
     QUIETUS_API_KEY: apiKey,
@@ -114,12 +108,23 @@ export async function startStack(options: StackOptions): Promise<Stack> {
     QUIETUS_ADMINISTRATOR_TOKEN: await identity.accessToken('administrator', tokenLifetime),
   };
   const running = parts.move();
-  return {
-    url,
-    env: { ...credentials, ...env },
-    identity,
-    api,
-    worker,
-    [Symbol.asyncDispose]: () => running.disposeAsync(),
-  };
+  return { url, env: { ...credentials, ...env }, identity, [Symbol.asyncDispose]: () => running.disposeAsync() };
+}
+
+/** A prepared stack, with the API and a worker in this process. */
+export async function startStack(options: StackOptions): Promise<Stack> {
+  const { storeEnv, log } = options;
+  await using parts = new AsyncDisposableStack();
+  const prepared = parts.use(await prepareStack(options));
+  const { env } = prepared;
+  const worker = parts.use(
+    restartable((changes) => startWorker(apiSettings({ ...env, ...changes }), { ...storeEnv, ...changes }, log)),
+  );
+  const api = parts.use(
+    restartable((changes) => startApi(apiSettings({ ...env, ...changes }), { ...storeEnv, ...changes }, log)),
+  );
+  await worker.start();
+  await api.start();
+  const running = parts.move();
+  return { ...prepared, api, worker, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

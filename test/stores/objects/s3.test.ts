@@ -5,7 +5,7 @@ import pMap from 'p-map';
 import { openObjectStore } from '../../../src/stores/objects/open.ts';
 import { foundKeys, places, purgeAll } from '../../support/objects.ts';
 import { temporaryFolder } from '../../support/run.ts';
-import { startS3 } from '../../support/s3.ts';
+import { startS3 } from '../../../src/dev/s3.ts';
 
 const server = await startS3({ dir: temporaryFolder(), port: 0 });
 const s3 = server.client;

@@ -2,16 +2,26 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
-import { claimPort, freePort, loopback } from '../../src/dev/ports.ts';
-import { seaweedCommand } from '../../src/dev/programs/go-programs.ts';
-import { startServerProcess } from '../../src/dev/server-process.ts';
+import { claimPort, freePort, loopback } from './ports.ts';
+import { seaweedCommand } from './programs/go-programs.ts';
+import { startServerProcess } from './server-process.ts';
 
 const region = 'us-east-1';
 const accounts = { owner: ['Admin', 'Read', 'List', 'Write'], reader: ['Read', 'List'] };
 const portFlags = ['master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
 
+export interface DevS3 extends AsyncDisposable {
+  readonly endpoint: string;
+  readonly client: S3;
+  /** The variables with which Quietus reaches this server. */
+  env(account?: keyof typeof accounts): Record<string, string>;
+  createBucket(options?: { versioned?: boolean; locking?: boolean }): Promise<string>;
+  stop(): PromiseLike<void>;
+  start(): Promise<void>;
+}
+
 /** A SeaweedFS server on loopback. `stop` and `start` keep its port and its data. */
-export async function startS3({ dir, port: wanted }: { dir: string; port: number }) {
+export async function startS3({ dir, port: wanted }: { dir: string; port: number }): Promise<DevS3> {
   const port = await claimPort(wanted, 'the S3 server');
   const endpoint = `http://${loopback}:${port}`;
   const secret = randomBytes(16).toString('hex');
@@ -43,12 +53,12 @@ export async function startS3({ dir, port: wanted }: { dir: string; port: number
     `-s3.config=${join(dir, 'identities.json')}`,
     ...otherPorts,
   ];
-  const isReady = () =>
+  const isReady = (): Promise<boolean> =>
     fetch(`${endpoint}/healthz`).then(
       ({ ok }) => ok,
       () => false,
     );
-  const launch = () =>
+  const launch = (): Promise<AsyncDisposable> =>
     startServerProcess({ name: 'SeaweedFS', command, logFile: join(dir, 'weed.log'), stopSignal: 'KILL', isReady });
   let server = await launch();
 
@@ -57,8 +67,7 @@ export async function startS3({ dir, port: wanted }: { dir: string; port: number
   return {
     endpoint,
     client,
-    /** The variables with which Quietus reaches this server. */
-    env: (account: keyof typeof accounts = 'owner') => ({
+    env: (account = 'owner') => ({
       AWS_ENDPOINT_URL: endpoint,
       AWS_REGION: region,
       AWS_ACCESS_KEY_ID: account,

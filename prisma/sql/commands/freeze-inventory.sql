@@ -38,9 +38,8 @@ BEGIN
   SET approved_by = p_actor, frozen_at = now(), version = (SELECT coalesce(max(version), 0) + 1 FROM inventory)
   WHERE id = i.id;
   PERFORM guard.audit('inventory.frozen', p_actor, i.id, jsonb_build_object('checksum', i.checksum));
-  WITH woken AS (
-    UPDATE erasure_case SET wake_requested_at = now()
-    WHERE status = 'blocked' AND guard.has_blocker(blockers, 'inventory_drift') RETURNING id)
-  SELECT coalesce(array_agg(id), '{}') INTO v_cases FROM woken;
+  v_cases := ARRAY(SELECT id FROM erasure_case WHERE status = 'blocked' AND guard.has_blocker(blockers, 'inventory_drift')
+                   ORDER BY id FOR NO KEY UPDATE);
+  UPDATE erasure_case SET wake_requested_at = now() WHERE id = ANY (v_cases);
   RETURN v_cases;
 END $$;

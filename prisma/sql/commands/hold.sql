@@ -62,6 +62,10 @@ BEGIN
   IF NOT FOUND THEN
     RETURN '{}';
   END IF;
+  -- In order of ID, like every command that changes several cases, so that two cannot deadlock.
+  PERFORM FROM erasure_case
+  WHERE status = 'blocked' AND (subject_digest = h.subject_digest OR guard.has_blocker(blockers, 'on_hold'))
+  ORDER BY id FOR NO KEY UPDATE;
   v_others := ARRAY(SELECT id FROM erasure_case WHERE status = 'blocked' AND guard.has_blocker(blockers, 'on_hold'));
   PERFORM guard.unblock(id) FROM unnest(v_others) id;
   RETURN v_others || guard.recount_holds(h, 'hold_lifted', p_actor);

@@ -8,7 +8,7 @@ RETURN 'Completed means that an independent person reviewed the documented handl
 CREATE FUNCTION guard.is_future(p_timestamp text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
-  RETURN p_timestamp ~ '^\d{4}-\d\d-\d\dT' AND p_timestamp::timestamptz > clock_timestamp();
+  RETURN p_timestamp ~ '^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$' AND p_timestamp::timestamptz > clock_timestamp();
 EXCEPTION WHEN data_exception THEN
   RETURN false;
 END $$;

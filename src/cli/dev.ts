@@ -1,5 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
+import { openDemoCases } from '../dev/demo-cases.ts';
 import { keptFile } from '../dev/kept-file.ts';
 import { startLocalServers } from '../dev/local-servers.ts';
 import { claimPort } from '../dev/ports.ts';
@@ -95,10 +96,14 @@ export async function dev(options: DevOptions): Promise<void> {
       throw error instanceof InvalidInventory ? new InvalidInventory(error.problems, file) : error;
     });
 
+  const advanceDemoCases = options.inventory ? undefined : await openDemoCases(stack);
+
   const lines = Object.entries({ ...stack.env, ...stores }).map(
     ([name, value]) => `${name}=${/[\s#&?$;]/.test(value) ? `'${value}'` : value}\n`,
   );
   await keptFile(envFile, () => lines.join(''));
   announce(options, stack, envFile);
+  // Someone may get to a demo case first, which is no reason to stop.
+  await advanceDemoCases?.().catch((error: unknown) => log.warn({ err: error }, 'A demo case stopped short'));
   await stopping;
 }

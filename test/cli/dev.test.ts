@@ -46,7 +46,12 @@ test('a case waits for its review across a restart of everything, and the comman
     checksum = (await dev.json('cases', 'propose', id, '--tasks', tasks, '--reason', 'All handled')).manifestChecksum;
   }
   await using dev = await startDev(dir);
-  expect((await dev.json('cases')).cases).toMatchObject([{ id, status: 'awaiting_review', subject: '3' }]);
+  expect((await dev.json('cases', '--search', '3')).cases).toMatchObject([{ id, status: 'awaiting_review' }]);
+  const { cases } = await dev.json('cases', '--view', 'all');
+  expect(cases).toHaveLength(11);
+  expect(new Set(cases.map(({ status }: any) => status))).toEqual(
+    new Set(['scheduled', 'awaiting_approval', 'blocked', 'awaiting_review', 'completed', 'cancelled']),
+  );
   const review = await quietus(
     dev.env,
     'cases',

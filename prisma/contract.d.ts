@@ -18,7 +18,7 @@ import type {
 } from '@prisma/orm-postgres/contract-types';
 
 export type StorageHash =
-  StorageHashBase<'3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e'>;
+  StorageHashBase<'a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5'>;
 export type ExecutionHash = ExecutionHashBase<string>;
 export type ProfileHash =
   ProfileHashBase<'920532fde7341fbe4f5288c999ab3fa01252b7c83634ff4234ad3e8c751e2cc7'>;
@@ -672,6 +672,12 @@ export namespace Models {
     case: control_Case;
     readonly [RelationKeys]?: 'case';
   };
+  export type control_Certificate = {
+    caseId: FieldOutputTypes['control']['Certificate']['caseId'];
+    jws: FieldOutputTypes['control']['Certificate']['jws'];
+    case: control_Case;
+    readonly [RelationKeys]?: 'case';
+  };
   export type control_Execution = {
     approvedBy: FieldOutputTypes['control']['Execution']['approvedBy'];
     caseId: FieldOutputTypes['control']['Execution']['caseId'];
@@ -826,6 +832,24 @@ export namespace Models {
     case: control_Case;
     readonly [RelationKeys]?: 'case';
   };
+  export type control_WebhookDelivery = {
+    attempts: FieldOutputTypes['control']['WebhookDelivery']['attempts'];
+    body: FieldOutputTypes['control']['WebhookDelivery']['body'];
+    dueAt: FieldOutputTypes['control']['WebhookDelivery']['dueAt'];
+    failedAt: FieldOutputTypes['control']['WebhookDelivery']['failedAt'];
+    id: FieldOutputTypes['control']['WebhookDelivery']['id'];
+    lastFailure: FieldOutputTypes['control']['WebhookDelivery']['lastFailure'];
+    targetId: FieldOutputTypes['control']['WebhookDelivery']['targetId'];
+    target: control_WebhookTarget;
+    readonly [RelationKeys]?: 'target';
+  };
+  export type control_WebhookTarget = {
+    createdAt: FieldOutputTypes['control']['WebhookTarget']['createdAt'];
+    id: FieldOutputTypes['control']['WebhookTarget']['id'];
+    removedAt: FieldOutputTypes['control']['WebhookTarget']['removedAt'];
+    sealedEndpoint: FieldOutputTypes['control']['WebhookTarget']['sealedEndpoint'];
+    readonly [RelationKeys]?: never;
+  };
   export type control_WrappedKey = {
     name: FieldOutputTypes['control']['WrappedKey']['name'];
     wrapped: FieldOutputTypes['control']['WrappedKey']['wrapped'];
@@ -841,6 +865,7 @@ export declare const models: {
     CapturedValue: Models.control_CapturedValue;
     Case: Models.control_Case;
     CaseEvent: Models.control_CaseEvent;
+    Certificate: Models.control_Certificate;
     Execution: Models.control_Execution;
     HandlingTask: Models.control_HandlingTask;
     Hold: Models.control_Hold;
@@ -854,6 +879,8 @@ export declare const models: {
     Staff: Models.control_Staff;
     StaffRole: Models.control_StaffRole;
     StoredPage: Models.control_StoredPage;
+    WebhookDelivery: Models.control_WebhookDelivery;
+    WebhookTarget: Models.control_WebhookTarget;
     WrappedKey: Models.control_WrappedKey;
   };
   public: {};
@@ -1172,6 +1199,39 @@ type ContractBase = Omit<
                 },
               ];
             };
+            readonly certificate: {
+              columns: {
+                readonly case_id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly jws: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['case_id'] };
+              uniques: readonly [];
+              indexes: readonly [];
+              foreignKeys: readonly [
+                {
+                  readonly source: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'certificate';
+                    readonly columns: readonly ['case_id'];
+                  };
+                  readonly target: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'erasure_case';
+                    readonly columns: readonly ['id'];
+                  };
+                },
+              ];
+            };
             readonly erasure_case: {
               columns: {
                 readonly api_key_id: {
@@ -1455,6 +1515,12 @@ type ContractBase = Omit<
                   readonly name: 'erasure_case_deadline_id_idx_3c3f2b62';
                   readonly prefix: 'erasure_case_deadline_id_idx';
                   readonly columns: readonly ['deadline', 'id'];
+                  readonly unique: false;
+                },
+                {
+                  readonly name: 'erasure_case_received_at_id_idx_05b520b0';
+                  readonly prefix: 'erasure_case_received_at_id_idx';
+                  readonly columns: readonly ['received_at', 'id'];
                   readonly unique: false;
                 },
                 {
@@ -2483,6 +2549,125 @@ type ContractBase = Omit<
                 },
               ];
             };
+            readonly webhook_delivery: {
+              columns: {
+                readonly attempts: {
+                  readonly dataType: 'pg/int4';
+                  readonly codecId: 'pg/int4@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'literal';
+                    readonly value: DefaultLiteralValue<'pg/int4@1', 0>;
+                  };
+                  readonly many: false;
+                };
+                readonly body: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly due_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly failed_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: 'gen_random_uuid()';
+                  };
+                  readonly many: false;
+                };
+                readonly last_failure: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly target_id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [
+                {
+                  readonly name: 'webhook_delivery_target_id_due_at_idx_0db7a1c9';
+                  readonly prefix: 'webhook_delivery_target_id_due_at_idx';
+                  readonly columns: readonly ['target_id', 'due_at'];
+                  readonly unique: false;
+                },
+              ];
+              foreignKeys: readonly [
+                {
+                  readonly source: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'webhook_delivery';
+                    readonly columns: readonly ['target_id'];
+                  };
+                  readonly target: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'webhook_target';
+                    readonly columns: readonly ['id'];
+                  };
+                },
+              ];
+            };
+            readonly webhook_target: {
+              columns: {
+                readonly created_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: false;
+                  readonly default: { readonly kind: 'function'; readonly expression: 'now()' };
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: 'gen_random_uuid()';
+                  };
+                  readonly many: false;
+                };
+                readonly removed_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly sealed_endpoint: {
+                  readonly dataType: 'pg/bytea';
+                  readonly codecId: 'pg/bytea@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [];
+              foreignKeys: readonly [];
+            };
             readonly wrapped_key: {
               columns: {
                 readonly name: {
@@ -2611,6 +2796,10 @@ type ContractBase = Omit<
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'CaseEvent';
     };
+    readonly certificate: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'Certificate';
+    };
     readonly erasure_case: { readonly namespace: 'control' & NamespaceId; readonly model: 'Case' };
     readonly execution: {
       readonly namespace: 'control' & NamespaceId;
@@ -2648,6 +2837,14 @@ type ContractBase = Omit<
     readonly stored_page: {
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'StoredPage';
+    };
+    readonly webhook_delivery: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'WebhookDelivery';
+    };
+    readonly webhook_target: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'WebhookTarget';
     };
     readonly wrapped_key: {
       readonly namespace: 'control' & NamespaceId;
@@ -3190,6 +3387,40 @@ type ContractBase = Omit<
                 readonly detail: { readonly column: 'detail' };
                 readonly id: { readonly column: 'id' };
                 readonly type: { readonly column: 'type' };
+              };
+            };
+          };
+          readonly Certificate: {
+            readonly fields: {
+              readonly caseId: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly jws: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+            };
+            readonly relations: {
+              readonly case: {
+                readonly to: {
+                  readonly namespace: 'control' & NamespaceId;
+                  readonly model: 'Case';
+                };
+                readonly cardinality: 'N:1';
+                readonly nullable: false;
+                readonly on: {
+                  readonly localFields: readonly ['caseId'];
+                  readonly targetFields: readonly ['id'];
+                };
+              };
+            };
+            readonly storage: {
+              readonly table: 'certificate';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly caseId: { readonly column: 'case_id' };
+                readonly jws: { readonly column: 'jws' };
               };
             };
           };
@@ -4080,6 +4311,112 @@ type ContractBase = Omit<
                 readonly id: { readonly column: 'id' };
                 readonly sealedPage: { readonly column: 'sealed_page' };
                 readonly topic: { readonly column: 'topic' };
+              };
+            };
+          };
+          readonly WebhookDelivery: {
+            readonly fields: {
+              readonly attempts: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/int4@1' };
+              };
+              readonly body: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly dueAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly failedAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly id: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly lastFailure: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly targetId: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+            };
+            readonly relations: {
+              readonly target: {
+                readonly to: {
+                  readonly namespace: 'control' & NamespaceId;
+                  readonly model: 'WebhookTarget';
+                };
+                readonly cardinality: 'N:1';
+                readonly nullable: false;
+                readonly on: {
+                  readonly localFields: readonly ['targetId'];
+                  readonly targetFields: readonly ['id'];
+                };
+              };
+            };
+            readonly storage: {
+              readonly table: 'webhook_delivery';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly attempts: { readonly column: 'attempts' };
+                readonly body: { readonly column: 'body' };
+                readonly dueAt: { readonly column: 'due_at' };
+                readonly failedAt: { readonly column: 'failed_at' };
+                readonly id: { readonly column: 'id' };
+                readonly lastFailure: { readonly column: 'last_failure' };
+                readonly targetId: { readonly column: 'target_id' };
+              };
+            };
+          };
+          readonly WebhookTarget: {
+            readonly fields: {
+              readonly createdAt: {
+                readonly nullable: false;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly id: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly removedAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly sealedEndpoint: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/bytea@1' };
+              };
+            };
+            readonly relations: Record<string, never>;
+            readonly storage: {
+              readonly table: 'webhook_target';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly createdAt: { readonly column: 'created_at' };
+                readonly id: { readonly column: 'id' };
+                readonly removedAt: { readonly column: 'removed_at' };
+                readonly sealedEndpoint: { readonly column: 'sealed_endpoint' };
               };
             };
           };

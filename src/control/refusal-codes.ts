@@ -98,6 +98,12 @@ export const refusalCodes = {
   ],
   case_blocked: [409, 'Reading the stores met a problem that needs a person.', "Deal with the case's blockers."],
   concern_not_found: [409, 'The case does not have that concern now.', 'Load the case again.'],
+  not_completed: [
+    409,
+    'Only a completed case has a certificate.',
+    'Until it is completed, its report says where it stands.',
+  ],
+  too_many_targets: [409, 'There are ten webhook targets already.', 'Remove one first.'],
   no_inventory: [
     409,
     'No inventory is frozen.',

@@ -9,7 +9,7 @@ DO $$
 DECLARE
   v_table text;
 BEGIN
-  FOREACH v_table IN ARRAY ARRAY['proposal', 'handling_task', 'review', 'ledger_entry', 'case_event', 'audit_entry'] LOOP
+  FOREACH v_table IN ARRAY ARRAY['proposal', 'handling_task', 'review', 'certificate', 'ledger_entry', 'case_event', 'audit_entry'] LOOP
     EXECUTE format('CREATE TRIGGER is_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON %I
                     FOR EACH STATEMENT EXECUTE FUNCTION guard.refuse_change()', v_table);
   END LOOP;

@@ -9,6 +9,10 @@ RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO case_event (case_id, type, actor_id, detail) VALUES (p_case, p_type, p_actor, p_detail);
   PERFORM guard.audit('case.' || p_type, p_actor, p_case, p_detail);
+  IF p_type IN ('verified', 'completed', 'blocked', 'opened', 'hold_placed')
+     AND EXISTS (SELECT FROM webhook_target WHERE removed_at IS NULL) THEN
+    PERFORM guard.queue_webhooks(p_case, p_type);
+  END IF;
 END $$;
 
 CREATE FUNCTION guard.iso(p_at timestamptz) RETURNS text

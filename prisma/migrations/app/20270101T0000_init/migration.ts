@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node
-import type { Contract as End } from '../../snapshots/3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e/contract';
-import endContract from '../../snapshots/3f907eea793916e9ea14aa5b5043cc5d6438fb74cf0c5c4145670b015f92311e/contract.json' with { type: 'json' };
+import type { Contract as End } from '../../snapshots/a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5/contract';
+import endContract from '../../snapshots/a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5/contract.json' with { type: 'json' };
 import { readFileSync } from 'node:fs';
 import {
   rawSql,
@@ -114,6 +114,15 @@ export default class M extends Migration<never, End> {
           col('type', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
         ],
         constraints: [primaryKey(['id'])],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'certificate',
+        columns: [
+          col('case_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+          col('jws', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+        ],
+        constraints: [primaryKey(['case_id'])],
       }),
       this.createTable({
         schema: 'control',
@@ -558,6 +567,53 @@ export default class M extends Migration<never, End> {
       }),
       this.createTable({
         schema: 'control',
+        table: 'webhook_delivery',
+        columns: [
+          col('attempts', 'int4', {
+            notNull: true,
+            default: lit(0),
+            codecRef: { codecId: 'pg/int4@1' },
+          }),
+          col('body', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+          col('due_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('failed_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('id', 'uuid', {
+            notNull: true,
+            default: fn(sql`gen_random_uuid()`),
+            codecRef: { codecId: 'pg/uuid@1' },
+          }),
+          col('last_failure', 'text', { codecRef: { codecId: 'pg/text@1' } }),
+          col('target_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+        ],
+        constraints: [primaryKey(['id'])],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'webhook_target',
+        columns: [
+          col('created_at', 'timestamptz(3)', {
+            notNull: true,
+            default: fn(sql`now()`),
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('id', 'uuid', {
+            notNull: true,
+            default: fn(sql`gen_random_uuid()`),
+            codecRef: { codecId: 'pg/uuid@1' },
+          }),
+          col('removed_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('sealed_endpoint', 'bytea', { notNull: true, codecRef: { codecId: 'pg/bytea@1' } }),
+        ],
+        constraints: [primaryKey(['id'])],
+      }),
+      this.createTable({
+        schema: 'control',
         table: 'wrapped_key',
         columns: [
           col('name', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
@@ -663,6 +719,12 @@ export default class M extends Migration<never, End> {
       this.createIndex({
         schema: 'control',
         table: 'erasure_case',
+        index: 'erasure_case_received_at_id_idx_05b520b0',
+        columns: ['received_at', 'id'],
+      }),
+      this.createIndex({
+        schema: 'control',
+        table: 'erasure_case',
         index: 'erasure_case_status_deadline_id_idx_f8f1fb91',
         columns: ['status', 'deadline', 'id'],
       }),
@@ -755,6 +817,12 @@ export default class M extends Migration<never, End> {
         index: 'stored_page_case_id_topic_id_idx_4f4848e1',
         columns: ['case_id', 'topic', 'id'],
       }),
+      this.createIndex({
+        schema: 'control',
+        table: 'webhook_delivery',
+        index: 'webhook_delivery_target_id_due_at_idx_0db7a1c9',
+        columns: ['target_id', 'due_at'],
+      }),
       this.addForeignKey({
         schema: 'control',
         table: 'captured_value',
@@ -769,6 +837,15 @@ export default class M extends Migration<never, End> {
         table: 'case_event',
         foreignKey: {
           name: 'case_event_case_id_fkey',
+          columns: ['case_id'],
+          references: { schema: 'control', table: 'erasure_case', columns: ['id'] },
+        },
+      }),
+      this.addForeignKey({
+        schema: 'control',
+        table: 'certificate',
+        foreignKey: {
+          name: 'certificate_case_id_fkey',
           columns: ['case_id'],
           references: { schema: 'control', table: 'erasure_case', columns: ['id'] },
         },
@@ -872,11 +949,21 @@ export default class M extends Migration<never, End> {
           references: { schema: 'control', table: 'erasure_case', columns: ['id'] },
         },
       }),
+      this.addForeignKey({
+        schema: 'control',
+        table: 'webhook_delivery',
+        foreignKey: {
+          name: 'webhook_delivery_target_id_fkey',
+          columns: ['target_id'],
+          references: { schema: 'control', table: 'webhook_target', columns: ['id'] },
+        },
+      }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'api_key' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'audit_entry' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'browser_session' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'captured_value' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'case_event' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'certificate' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'erasure_case' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'execution' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'handling_task' }),
@@ -891,6 +978,8 @@ export default class M extends Migration<never, End> {
       this.enableRowLevelSecurity({ schema: 'control', table: 'staff' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'staff_role' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'stored_page' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'webhook_delivery' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'webhook_target' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'wrapped_key' }),
       this.createRlsPolicy({
         schema: 'control',
@@ -950,6 +1039,19 @@ export default class M extends Migration<never, End> {
         policy: {
           naming: { kind: 'wire', prefix: 'read_case_event', hash: '3d9e4b39' },
           tableName: 'case_event',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
+        table: 'certificate',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_certificate', hash: '3d9e4b39' },
+          tableName: 'certificate',
           namespaceId: 'control',
           operation: 'select',
           roles: ['quietus_service'],
@@ -1141,6 +1243,32 @@ export default class M extends Migration<never, End> {
       }),
       this.createRlsPolicy({
         schema: 'control',
+        table: 'webhook_delivery',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_webhook_delivery', hash: '3d9e4b39' },
+          tableName: 'webhook_delivery',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
+        table: 'webhook_target',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_webhook_target', hash: '3d9e4b39' },
+          tableName: 'webhook_target',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
         table: 'wrapped_key',
         policy: {
           naming: { kind: 'wire', prefix: 'read_wrapped_key', hash: '3d9e4b39' },
@@ -1158,7 +1286,7 @@ export default class M extends Migration<never, End> {
         operationClass: 'additive',
         target: { id: 'postgres' },
         precheck: [],
-        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/open-case.sql","commands/propose.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/sessions.sql","commands/staff.sql","commands/steer-case.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
+        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/certificate.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/open-case.sql","commands/propose.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/sessions.sql","commands/staff.sql","commands/steer-case.sql","commands/webhooks.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
           description: file,
           sql: readFileSync(new URL(`../../../sql/${file}`, import.meta.url), 'utf8'),
         })),

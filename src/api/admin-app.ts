@@ -32,5 +32,6 @@ export async function serveAdminApp(app: App): Promise<void> {
     immutable: true,
     maxAge: '1y',
   });
+  app.get('/', { schema: { hide: true } }, (_request, reply) => reply.redirect('/admin'));
   for (const path of ['/admin', '/admin/*']) app.get(path, { schema: { hide: true } }, sendPage);
 }

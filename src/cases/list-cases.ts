@@ -5,7 +5,7 @@ import { addressDigest } from './memory.ts';
 import { subjectDigest } from './subjects.ts';
 
 type Status = Row<'Case'>['status'];
-type View = 'open' | 'mine' | 'to_approve' | 'to_review' | 'blocked' | 'overdue' | 'all';
+type View = 'open' | 'mine' | 'to_approve' | 'to_propose' | 'to_review' | 'blocked' | 'overdue' | 'all';
 type TimeLeft = 'overdue' | 'under_3_days' | 'under_7_days' | 'under_14_days' | 'later';
 
 export interface CaseFilter {
@@ -21,9 +21,21 @@ export interface CaseCounts {
   readonly open: { status: Status; timeLeft: TimeLeft; count: number }[];
 }
 
-/** Searches are exact, since only digests can be compared. */
-async function idsMatching({ models, keys }: Control, search: string): Promise<string[]> {
-  const [byKey, byAddress] = await Promise.all([
+/** Lists show a case by the first group of its ID. */
+async function idsBeginningWith({ models }: Control, group: string): Promise<string[]> {
+  const cases = await models.Case.select('id')
+    .where((row) => row.id.gte(`${group}-0000-0000-0000-000000000000`))
+    .where((row) => row.id.lte(`${group}-ffff-ffff-ffff-ffffffffffff`))
+    .limit(1000)
+    .all();
+  return cases.map(({ id }) => id);
+}
+
+/** A key or an address must be whole, since only digests can be compared. */
+async function idsMatching(control: Control, search: string): Promise<string[]> {
+  const { models, keys } = control;
+  const [byShortId, byKey, byAddress] = await Promise.all([
+    /^[0-9a-f]{8}$/i.test(search) ? idsBeginningWith(control, search) : [],
     models.Case.select('id')
       .where({ subjectDigest: subjectDigest(keys, search) })
       .all(),
@@ -32,7 +44,7 @@ async function idsMatching({ models, keys }: Control, search: string): Promise<s
       .all(),
   ]);
   const byId = z.guid().safeParse(search).success ? [search] : [];
-  return [...byId, ...byKey.map(({ id }) => id), ...byAddress.map(({ caseId }) => caseId)];
+  return [...byId, ...byShortId, ...byKey.map(({ id }) => id), ...byAddress.map(({ caseId }) => caseId)];
 }
 
 export async function listCases(
@@ -46,6 +58,7 @@ export async function listCases(
   const rows = await control.models.Case.with((q) => view !== 'all' && q.where({ closedAt: null }))
     .with((q) => view === 'mine' && q.where({ assigneeId: staffId }))
     .with((q) => view === 'to_approve' && q.where({ status: 'awaiting_approval' }))
+    .with((q) => view === 'to_propose' && q.where({ status: 'awaiting_review', proposalId: null }))
     .with((q) => view === 'to_review' && q.where((row) => row.proposalId.isNotNull()))
     .with((q) => view === 'blocked' && q.where({ status: 'blocked' }))
     .with((q) => view === 'overdue' && q.where((row) => row.deadline.lt(new Date())))
@@ -85,6 +98,7 @@ export async function countCases({ prisma }: Control, staffId: string): Promise<
       open: sum(({ count }) => count),
       mine: sum(({ mine }) => mine),
       to_approve: sum(({ status, count }) => (status === 'awaiting_approval' ? count : 0)),
+      to_propose: sum(({ status, count, proposed }) => (status === 'awaiting_review' ? count - proposed : 0)),
       to_review: sum(({ proposed }) => proposed),
       blocked: sum(({ status, count }) => (status === 'blocked' ? count : 0)),
       overdue: sum(({ timeLeft, count }) => (timeLeft === 'overdue' ? count : 0)),

@@ -57,6 +57,7 @@ export function addCaseCommands(program: Command): void {
         'open',
         'mine',
         'to_approve',
+        'to_propose',
         'to_review',
         'blocked',
         'overdue',

@@ -42,7 +42,7 @@ function SaveMember({ member }: { member?: StaffMember }): ReactNode {
         <TextInput
           name="oidcSubject"
           label="Subject ID"
-          description="Their `sub` at the identity provider. Quietus shows it to them when they try to sign in."
+          description="Their sub claim at the identity provider. Quietus shows it to them when they try to sign in."
           required
           maxLength={255}
         />

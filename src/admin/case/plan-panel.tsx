@@ -41,7 +41,7 @@ export function PlanPanel({ of }: CaseProps): ReactNode {
       {plan.residue.length > 0 && (
         <Listing label="Places">{plan.residue.map(({ scope, place }) => `${scope}: ${place}`).join('\n')}</Listing>
       )}
-      <ScopeList scopes={plan.scopes} isOpen />
+      <ScopeList scopes={plan.scopes} isPlan />
       <Facts of={{ Checksum: <Mono>{planChecksum}</Mono> }} />
       {mayApprove && (
         <Approval

@@ -21,7 +21,7 @@ function waitsFor({ status, blockers, proposalId, assignee }: CaseSummary): stri
   if (status === 'awaiting_review' && proposalId) return 'Review the proposal';
   if (status === 'awaiting_review') return assignee ? 'Propose the handling' : 'Claim it';
   if (status === 'awaiting_approval') return assignee ? 'Approve the plan' : 'Claim it';
-  return '';
+  return status === 'scheduled' ? 'Starts by itself' : '';
 }
 
 const columns: Column<CaseSummary>[] = [
@@ -80,7 +80,9 @@ function selectionColumn(open: CaseSummary[], selected: Set<string>): Column<Cas
 
 function NoCases({ filters: { search, status, view } }: { filters: Filters }): ReactNode {
   if (search)
-    return <Empty title="No case matches">A search needs the whole case ID, subject key or e-mail address.</Empty>;
+    return (
+      <Empty title="No case matches">Give a case ID as it is listed, or a whole subject key or e-mail address.</Empty>
+    );
   if (status) return <Empty title="No case in this view has that status" />;
   return <Empty title={views[view].whenEmpty}>This list refreshes by itself.</Empty>;
 }

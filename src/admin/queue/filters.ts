@@ -8,6 +8,7 @@ export const views: Record<View, { label: string; whenEmpty: string }> = {
   open: { label: 'Open', whenEmpty: 'No case is open' },
   mine: { label: 'Mine', whenEmpty: 'You have claimed no open case' },
   to_approve: { label: 'To approve', whenEmpty: 'No plan awaits approval' },
+  to_propose: { label: 'To propose', whenEmpty: 'No case awaits a proposal' },
   to_review: { label: 'To review', whenEmpty: 'No proposal awaits review' },
   blocked: { label: 'Blocked', whenEmpty: 'No case is blocked' },
   overdue: { label: 'Overdue', whenEmpty: 'No case is overdue' },

@@ -20,6 +20,12 @@ function OpenMany({ to, verb, cases }: { to: string; verb: string; cases: CaseSu
 export function SelectionBar({ cases, onClear }: { cases: CaseSummary[]; onClear: () => void }): ReactNode {
   const { can } = useStaff();
   if (cases.length === 0) return null;
+  const { fresh, proposed = [] } = Object.groupBy(
+    cases.filter(({ status }) => status === 'awaiting_review'),
+    ({ proposalId }) => (proposalId ? 'proposed' : 'fresh'),
+  );
+  // A pending proposal is replaced only when nothing else can have been meant.
+  const verb = !fresh && proposed.length > 0 ? 'Propose again for' : 'Propose for';
   return (
     <Group className="panel selection-bar" role="group" aria-label="Selected cases" gap="xs" py="xs">
       <Text fw={600}>{count(cases.length, 'case')} selected</Text>
@@ -27,13 +33,7 @@ export function SelectionBar({ cases, onClear }: { cases: CaseSummary[]; onClear
         Clear
       </Button>
       {can('operate') && <ClaimAllButton cases={cases} variant="default" />}
-      {can('operate') && (
-        <OpenMany
-          to="/many/propose"
-          verb="Propose for"
-          cases={cases.filter(({ status }) => status === 'awaiting_review')}
-        />
-      )}
+      {can('operate') && <OpenMany to="/many/propose" verb={verb} cases={fresh ?? proposed} />}
       {can('review') && (
         <OpenMany to="/many/review" verb="Review" cases={cases.filter(({ proposalId }) => proposalId)} />
       )}

@@ -15,13 +15,19 @@ import {
 import { erasure, erasureRequest } from './erasures.ts';
 import { hold } from './holds.ts';
 
-export const caseView = z.enum(['open', 'mine', 'to_approve', 'to_review', 'blocked', 'overdue', 'all']);
+export const caseView = z.enum(['open', 'mine', 'to_approve', 'to_propose', 'to_review', 'blocked', 'overdue', 'all']);
 
 /** GET /admin/cases, nearest deadline first */
 export const caseQuery = z.strictObject({
   view: caseView.optional().describe('By default `open`, or `all` when there is a status or a search'),
   status: status.optional(),
-  search: z.string().trim().min(1).max(1000).optional().describe('A whole case ID, subject key or e-mail address'),
+  search: z
+    .string()
+    .trim()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe('A case ID or its first 8 characters, a subject key or an e-mail address'),
   cursor: z
     .string()
     .regex(/^\d{1,15}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, 'Use the nextCursor of a page')

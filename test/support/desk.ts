@@ -12,7 +12,7 @@ export interface Person {
 }
 
 export const cameBack = [{ scope: 'content', table: 'posts', count: 1 }];
-export const scopes = ['account', 'content'];
+const scopes = ['account', 'content'];
 export const receiptFor = (names: string[]) => names.map((name) => ({ name, rules: [] }));
 
 /** What a command returned, or the code with which it was refused. */

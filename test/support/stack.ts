@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import type { DemoStaffId } from '../../src/dev/demo-staff.ts';
 import { startStack } from '../../src/dev/stack.ts';
-import { handlingDomains } from '../../src/inventory/format.ts';
 import { parseInventory } from '../../src/inventory/parse.ts';
 import { createLogger } from '../../src/log.ts';
 import { createControlDatabase } from './control.ts';
 import { temporaryFolder } from './run.ts';
+import { sevenTasks } from './tasks.ts';
 import { createNamespace, deleteSchedules } from './temporal.ts';
 
 export const handlingPath = '/admin/privacy-system-handling';
@@ -22,17 +22,6 @@ export async function until<T>(what: string, look: () => Promise<T>, patienceMs 
     if (seen) return seen;
   }
   throw new Error(`Gave up waiting for ${what}`);
-}
-
-export function sevenTasks() {
-  return handlingDomains.map((domain): Record<string, string> => ({
-    domain,
-    systemScope: `Everything under ${domain}`,
-    policyRef: `policies/${domain}`,
-    evidenceRef: `tickets/${domain}`,
-    evidenceSha256: '5e'.repeat(32),
-    outcome: 'documented_erasure',
-  }));
 }
 
 /** The identity provider, the API and a worker in this process, on the shared servers, with the inventory frozen. */

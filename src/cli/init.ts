@@ -3,7 +3,7 @@ import { realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, relative } from 'node:path';
 import { scopeRules } from '../inventory/declared.ts';
 import { draftInventory, type Reading } from '../inventory/draft/draft.ts';
-import { sampleJsonPaths } from '../inventory/draft/json-paths.ts';
+import { readSamples } from '../inventory/draft/samples.ts';
 import { chooseSubject, type SubjectWish } from '../inventory/draft/subject.ts';
 import { updateInventory } from '../inventory/draft/update.ts';
 import type { Inventory } from '../inventory/format.ts';
@@ -29,7 +29,7 @@ async function readStores(inventory: Pick<Inventory, 'stores'>): Promise<Map<str
     for (const name of postgresStoresOf(inventory)) {
       using connection = await stores.connect(inventory, name);
       const catalog = await readCatalog(connection);
-      readings.set(name, { catalog, jsonPaths: await sampleJsonPaths(connection, catalog) });
+      readings.set(name, { catalog, samples: await readSamples(connection, catalog) });
     }
     return readings;
   } finally {

@@ -10,7 +10,7 @@ function columnsOf(table: Table, key: string): string[] {
   return table.columns.has(key) ? [key] : [...readFragment(key).words].filter((word) => table.columns.has(word));
 }
 
-const uniqueIndexesOn = (table: Table, name: string): Index[] =>
+export const uniqueIndexesOn = (table: Table, name: string): Index[] =>
   table.indexes.filter(({ unique, keys }) => unique && keys.some((key) => columnsOf(table, key).includes(name)));
 
 function misfit(table: Table, { column, value }: Assignment): [string, string] | undefined {

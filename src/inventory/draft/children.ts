@@ -1,9 +1,9 @@
 import { isUnique, type Table } from '../../stores/postgres/catalog.ts';
 import { quote } from '../../stores/postgres/sql.ts';
-import { evidenceFor, fateOfMention, fateOfOwn, propose } from './direct.ts';
+import { evidenceFor, fateOfMention, fateOfOwn, fateOfReference, propose, type Fate } from './direct.ts';
 import { isRequired, type Reference } from './links.ts';
 import { columnsOf, holdsDetails, holdsOtherParties, listed, looksPersonal } from './names.ts';
-import { isOwner, type Ground, type Proposal } from './proposal.ts';
+import { isOwner, ownersOf, type Ground, type Proposal } from './proposal.ts';
 
 // The paths through a dense schema are too many to write out. What lies past these bounds is drafted with no match.
 const maxDepth = 10;
@@ -16,29 +16,27 @@ const namesIn = ({ columns }: Reference): string[] => columns.map(({ name }) => 
 
 function referringChild(ground: Ground, reference: Reference, parentGoes: boolean): Proposal | undefined {
   const { links, subject, staying } = ground;
-  const { table, columns, target, targetColumns, onDelete } = reference;
-  const child = (fate: Parameters<typeof propose>[2]): Proposal =>
+  const { table, columns, target, targetColumns, onDelete, where } = reference;
+  const child = (fate: Fate): Proposal =>
     propose(table, evidenceFor(reference), fate, {
       match: tied(namesIn(reference), targetColumns),
+      where,
       declared: onDelete !== undefined,
     });
-  if (target === subject.table) {
-    if (targetColumns.includes(subject.key.name)) return undefined;
-    return child(isOwner(links, subject, reference) ? fateOfOwn(ground, table) : fateOfMention(table, columns));
-  }
-  const owners = links.from(table).filter((other) => isOwner(links, subject, other));
-  const isAnothers = table === subject.table || table === target || owners.some(isRequired);
+  if (target === subject.table && targetColumns.includes(subject.key.name)) return undefined;
+  if (links.persons.has(target)) return child(fateOfReference(ground, reference));
+  const isAnothers = links.persons.has(table) || table === target || ownersOf(links, table).length > 0;
   if (!parentGoes) return isAnothers ? undefined : child(fateOfPart(ground, table));
   const outlives =
     isAnothers || staying.has(table) || onDelete === 'set null' || columns.some(({ base }) => base.element);
   if (outlives && !isRequired(reference)) return child(fateOfMention(table, columns));
-  if (table === subject.table) return undefined;
+  if (links.persons.has(table)) return undefined;
   const because = "The rows may be other people's, but cannot outlive their parent. To spare them, redact the parent.";
   return child({ ...fateOfOwn(ground, table), ...(isAnothers && { because }) });
 }
 
 /** What becomes of the parts of a row that stays, such as the lines of an invoice. */
-function fateOfPart(ground: Ground, table: Table): Parameters<typeof propose>[2] {
+function fateOfPart(ground: Ground, table: Table): Fate {
   const fate = fateOfOwn(ground, table);
   if (fate.action !== 'delete') return fate;
   return { action: 'retain', owned: true, basis: 'Part of a record that stays', because: 'Their parent stays.' };
@@ -53,7 +51,12 @@ function unshared({ links, subject }: Ground, target: Table): string {
     );
     const owner = links
       .from(table)
-      .find((reference) => isOwner(links, subject, reference) && reference.targetColumns.join() === subject.key.name);
+      .find(
+        (reference) =>
+          reference.target === subject.table &&
+          isOwner(links, reference) &&
+          reference.targetColumns.join() === subject.key.name,
+      );
     const key = table === subject.table ? subject.key : owner?.columns[0];
     if (key) joins.push(`(other.${quote(key.name)}::text = any (:subject)) is not true`);
     return `not exists (select from ${table.sqlName} other where ${joins.join(' and ')})`;
@@ -63,12 +66,18 @@ function unshared({ links, subject }: Ground, target: Table): string {
 
 /** A row that the subject's row points at, such as an address. */
 function pointedChild(ground: Ground, reference: Reference): Proposal | undefined {
-  const { links, subject } = ground;
+  const { links } = ground;
   const { table, target, columns, targetColumns } = reference;
   const isPersonal = columnsOf(target).some(looksPersonal);
   const isTheirsAlone = isUnique(table, namesIn(reference));
-  if (target === table || holdsOtherParties(target) || !(isPersonal || holdsDetails(target))) return undefined;
-  if (links.from(target).some((back) => isOwner(links, subject, back) && isRequired(back))) return undefined;
+  if (
+    reference.where ||
+    links.persons.has(target) ||
+    holdsOtherParties(target) ||
+    !(isPersonal || holdsDetails(target))
+  )
+    return undefined;
+  if (ownersOf(links, target).some(isRequired)) return undefined;
   const where = isTheirsAlone ? '' : unshared(ground, target);
   const because = where ? 'Others may use the same row, which `where` then spares.' : undefined;
   const fate = { action: 'redact', owned: isTheirsAlone, because } as const;
@@ -80,10 +89,10 @@ function pointedChild(ground: Ground, reference: Reference): Proposal | undefine
 
 /** The rules for rows that are reached through the subject's own rows of this table. */
 export function childrenOf(ground: Ground, { table, action }: Pick<Proposal, 'table' | 'action'>): Proposal[] {
-  const { links, subject } = ground;
+  const { links } = ground;
   return [
     ...links.into(table).map((reference) => referringChild(ground, reference, action === 'delete')),
-    ...(table === subject.table ? links.from(table) : []).map((reference) => pointedChild(ground, reference)),
+    ...(links.persons.has(table) ? links.from(table) : []).map((reference) => pointedChild(ground, reference)),
   ].filter((child) => child !== undefined);
 }
 

@@ -1,4 +1,5 @@
 import { isJson, primaryKeyOf, type Column, type Table } from '../../stores/postgres/catalog.ts';
+import { uniqueIndexesOn } from '../checks/values.ts';
 import type { ValueEntry } from '../format.ts';
 import { columnsOf, isEmail, isNamedState, isOpaque, looksPersonal } from './names.ts';
 import type { Ground, Proposal } from './proposal.ts';
@@ -20,7 +21,7 @@ const blanks: Record<string, ValueEntry> = {
 
 /** A value that the column can take and that says nothing. Undefined when none is known. */
 function blankFor(table: Table, column: Column): ValueEntry | undefined {
-  const unique = table.indexes.filter((index) => index.unique && index.keys.some((key) => key.includes(column.name)));
+  const unique = uniqueIndexesOn(table, column.name);
   if (!column.notNull && !unique.some(({ nullsCollide }) => nullsCollide)) return null;
   const room = column.maxLength ?? Infinity;
   if (column.base.isText) {

@@ -1,26 +1,31 @@
 import { primaryKeyOf, type Column, type Table } from '../../stores/postgres/catalog.ts';
-import { quote } from '../../stores/postgres/sql.ts';
-import { discriminatorOf, isRequired, namesSubject, type Reference } from './links.ts';
+import { isRequired, namesSubject, type Reference } from './links.ts';
 import {
   columnsOf,
   holdsAccounts,
   holdsCredentials,
   holdsOtherParties,
+  holdsPeople,
   isEmail,
   listed,
+  looksPersonal,
   nounOf,
   snake,
   stemOf,
   subjectNouns,
 } from './names.ts';
-import { isOwner, type Ground, type Proposal } from './proposal.ts';
+import { isOwner, ownersOf, type Ground, type Proposal } from './proposal.ts';
 
-type Fate = Pick<Proposal, 'action' | 'basis' | 'owned' | 'revoke' | 'certain'> & { readonly because?: string };
+export type Fate = Pick<Proposal, 'action' | 'basis' | 'owned' | 'revoke' | 'certain'> & { readonly because?: string };
 
 /** What becomes of rows that are the subject's own. */
-export function fateOfOwn({ staying }: Ground, table: Table): Fate {
+export function fateOfOwn({ staying, links }: Ground, table: Table): Fate {
   if (table.kind === 'materialised view') return { action: 'refresh', certain: true };
   if (!staying.has(table)) return { action: 'delete', owned: true };
+  if (links.persons.has(table)) {
+    const because = 'Rows that stay refer to it, so it stays too, without what tells who they were.';
+    return { action: 'redact', owned: true, because };
+  }
   const because = holdsAccounts(table) ? 'The law may require these records.' : 'Rows that stay depend on these.';
   return { action: 'retain', owned: true, basis: 'Accounting records', because };
 }
@@ -37,84 +42,90 @@ export function propose(table: Table, evidence: string, { because, ...fate }: Fa
   return { table, reason: because ? `${evidence} ${because}` : evidence, ...fate, ...rest, children: [] };
 }
 
-export function evidenceFor({ columns, target, onDelete }: Reference): string {
+export function evidenceFor({ columns, target, onDelete, where }: Reference): string {
+  if (where)
+    return `${listed(columns)} is polymorphic. Confirm that \`where\` picks the rows that refer to ${target.label}.`;
   if (!onDelete) return `${listed(columns)} has no foreign key, but is named like a reference to ${target.label}.`;
   return `${listed(columns)} refers to ${target.label}${onDelete === 'no action' ? '' : ` (on delete ${onDelete})`}.`;
 }
 
-function fateOfReference(ground: Ground, reference: Reference): Fate {
-  const { links, subject } = ground;
+/** Whether the schema leaves no doubt that these rows concern the subject and nobody else. */
+function isTheirsAlone({ links, subject }: Ground, reference: Reference): boolean {
   const { table, columns, onDelete } = reference;
-  if (!isOwner(links, subject, reference)) return fateOfMention(table, columns);
+  return (
+    onDelete !== undefined &&
+    columns.every(({ name }) => [nounOf(subject.table), 'user'].includes(stemOf(name) ?? '')) &&
+    links.into(table).length === 0 &&
+    links.from(table).every((other) => other === reference || !links.persons.has(other.target))
+  );
+}
+
+export function fateOfReference(ground: Ground, reference: Reference): Fate {
+  const { table, columns, onDelete } = reference;
+  if (table === ground.subject.table || !isOwner(ground.links, reference)) return fateOfMention(table, columns);
   const fate = fateOfOwn(ground, table);
-  const isPlainlyTheirs = columns.some(({ name }) => [nounOf(subject.table), 'user'].includes(stemOf(name) ?? ''));
-  if (fate.action !== 'delete' || !isPlainlyTheirs || !onDelete || links.into(table).length > 0) return fate;
-  if (holdsCredentials(table)) return { ...fate, certain: true, revoke: true, because: 'The rows give access.' };
-  return onDelete === 'cascade' ? { ...fate, certain: true, because: 'Nothing else refers to the rows.' } : fate;
+  if (fate.action !== 'delete') return fate;
+  const certain = isTheirsAlone(ground, reference);
+  if (holdsCredentials(table)) return { ...fate, certain, revoke: true, because: 'The rows give access.' };
+  // A doctor's patients cascade from the doctor too.
+  const mayDescribeOthers = holdsPeople(table) || holdsOtherParties(table) || columnsOf(table).some(looksPersonal);
+  if (!certain || onDelete !== 'cascade' || mayDescribeOthers) return fate;
+  return { ...fate, certain, because: 'Nothing else refers to the rows.' };
 }
 
 function* byKey(ground: Ground, table: Table): Generator<Proposal> {
   const { links, subject } = ground;
   for (const reference of links.from(table).filter(({ target }) => target === subject.table)) {
-    const column = reference.columns[reference.targetColumns.indexOf(subject.key.name)];
+    const { columns, targetColumns, onDelete, where } = reference;
+    const column = columns[targetColumns.indexOf(subject.key.name)];
     if (!column) continue;
-    const fate = fateOfReference(ground, { ...reference, columns: [column] });
     const match = { [column.name]: 'subject' };
-    yield propose(table, evidenceFor(reference), fate, { match, declared: reference.onDelete !== undefined });
+    const fate = fateOfReference(ground, reference);
+    yield propose(table, evidenceFor(reference), fate, { match, where, declared: onDelete !== undefined });
   }
 }
 
-function* byType(ground: Ground, table: Table): Generator<Proposal> {
-  const { subject, links } = ground;
-  const spellings = new Set(
-    [nounOf(subject.table), snake(subject.table.name)].map((name) => name.replaceAll('_', '_?')),
-  );
-  for (const column of columnsOf(table)) {
-    const type = discriminatorOf(table, column);
-    if (!type || links.from(table).some(({ columns }) => columns.includes(column))) continue;
-    const where = `${quote(type.name)}::text ~* '(^|\\W)(${[...spellings].join('|')})$'`;
-    const evidence = `${column.name} may refer to any table, and ${type.name} says which. Confirm the spelling in \`where\`, and add a child rule for each other type that is the subject's.`;
-    yield propose(table, evidence, fateOfOwn(ground, table), { match: { [column.name]: 'subject' }, where });
-  }
-}
-
-/** The identifier whose values a column or a JSON path of this name would hold. */
-function identifierFor({ identifiers }: Ground, column: Column): string | undefined {
+/** The identifiers whose values a column or a JSON path of this name would hold. */
+function identifiersFor({ identifiers }: Ground, column: Column): string[] {
   const plain = `_${snake(column.name)}`;
-  return Object.entries(identifiers).find(([, { kind, column: source = '' }]) =>
-    kind === 'email' ? isEmail(column) : (kind === 'handle' || stemOf(source)) && plain.endsWith(`_${snake(source)}`),
-  )?.[0];
+  return Object.entries(identifiers)
+    .filter(([, { kind, column: source = '' }]) =>
+      kind === 'email' ? isEmail(column) : (kind === 'handle' || stemOf(source)) && plain.endsWith(`_${snake(source)}`),
+    )
+    .map(([name]) => name);
+}
+
+/** What becomes of rows that hold one of the subject's values, and that no key ties to them. */
+function fateOfHolder(ground: Ground, table: Table, isList: boolean): Fate {
+  const { links } = ground;
+  if (holdsOtherParties(table)) return { because: 'The table seems to be about another kind of party.' };
+  const isAnothers = isList || links.persons.has(table) || ownersOf(links, table).some(isRequired);
+  return isAnothers ? fateOfMention(table, []) : fateOfOwn(ground, table);
 }
 
 function* byIdentifier(ground: Ground, table: Table): Generator<Proposal> {
-  const { identifiers, subject, links } = ground;
-  for (const column of table === subject.table ? [] : columnsOf(table)) {
+  const sources = Object.values(ground.identifiers).filter((entry) => entry.table === table.label);
+  for (const column of columnsOf(table)) {
+    if (column.generated || sources.some((entry) => entry.column === column.name)) continue;
     const isKey = primaryKeyOf(table).join() === column.name && column.name === 'id';
-    const name = identifierFor(ground, isKey ? { ...column, name: `${nounOf(table)}_id` } : column);
-    if (!name || identifiers[name]!.table === table.label) continue;
-    const [evidence, match] = [`${column.name} may hold the subject's ${name}.`, { [column.name]: name }];
-    const hasOwner = links.from(table).some((reference) => isOwner(links, subject, reference) && isRequired(reference));
-    if (holdsOtherParties(table)) {
-      yield propose(table, evidence, { because: 'The table seems to be about another kind of party.' }, { match });
-    } else if (hasOwner || column.base.element) {
-      const fate: Fate = { action: 'unlink', because: "The rows may be other people's." };
-      yield propose(table, evidence, table.kind === 'materialised view' ? fateOfOwn(ground, table) : fate, { match });
-    } else yield propose(table, evidence, fateOfOwn(ground, table), { match });
+    if (isKey && sources.length > 0) continue;
+    for (const name of identifiersFor(ground, isKey ? { ...column, name: `${nounOf(table)}_id` } : column)) {
+      const fate = fateOfHolder(ground, table, column.base.element !== undefined);
+      yield propose(table, `${column.name} may hold the subject's ${name}.`, fate, { match: { [column.name]: name } });
+    }
   }
 }
 
 function* byJsonPath(ground: Ground, table: Table): Generator<Proposal> {
-  const { jsonPaths, subject, staying } = ground;
-  for (const column of columnsOf(table)) {
-    for (const path of jsonPaths.get(column) ?? []) {
-      const leaf = { ...column, name: path, base: { ...column.base, isText: true } };
+  const { samples, subject, staying } = ground;
+  for (const column of columnsOf(table).filter(({ generated }) => !generated)) {
+    for (const path of samples.jsonPaths.get(column) ?? []) {
+      const names = identifiersFor(ground, { ...column, name: path, base: { ...column.base, isText: true } });
       const isKey = stemOf(path) !== undefined || subjectNouns.includes(snake(path)) || snake(path).endsWith('_by');
-      const name = identifierFor(ground, leaf) ?? (isKey && namesSubject(subject, path) ? 'subject' : undefined);
-      if (!name) continue;
+      if (names.length === 0 && isKey && namesSubject(subject, path)) names.push('subject');
       const evidence = `Some rows have ${path} in ${column.name}. Only the first rows were read, so run \`quietus scan\` for other paths.`;
-      const fate: Fate =
-        table === subject.table || staying.has(table) ? { action: 'unlink' } : fateOfOwn(ground, table);
-      yield propose(table, evidence, fate, { match: { [`${column.name}.${path}`]: name } });
+      const fate = fateOfHolder(ground, table, staying.has(table) || snake(path).endsWith('_ids'));
+      for (const name of names) yield propose(table, evidence, fate, { match: { [`${column.name}.${path}`]: name } });
     }
   }
 }
@@ -122,12 +133,10 @@ function* byJsonPath(ground: Ground, table: Table): Generator<Proposal> {
 /** The rules that find a table's rows by an identifier, with no parent. */
 export function directProposals(ground: Ground, table: Table): Proposal[] {
   if (table.kind === 'foreign table') return [];
-  return [byKey, byType, byIdentifier, byJsonPath].flatMap((find) => [...find(ground, table)]);
+  return [byKey, byIdentifier, byJsonPath].flatMap((find) => [...find(ground, table)]);
 }
 
-export function subjectProposal({ subject: { table, key }, staying }: Ground): Proposal {
-  const fate: Fate = staying.has(table)
-    ? { action: 'redact', because: 'Rows that stay refer to it, so it stays too, without what tells who they were.' }
-    : { action: 'delete' };
-  return propose(table, "The subject's own row.", fate, { owned: true, match: { [key.name]: 'subject' } });
+export function subjectProposal(ground: Ground): Proposal {
+  const { table, key } = ground.subject;
+  return propose(table, "The subject's own row.", fateOfOwn(ground, table), { match: { [key.name]: 'subject' } });
 }

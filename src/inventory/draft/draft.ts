@@ -2,33 +2,31 @@ import type { Catalog } from '../../stores/postgres/catalog.ts';
 import { addChildren } from './children.ts';
 import { directProposals, subjectProposal } from './direct.ts';
 import { proposeIdentifiers } from './identifiers.ts';
-import type { JsonPaths } from './json-paths.ts';
 import { sortLeftovers, withDescendants } from './leftovers.ts';
 import { closureOf, isRequired, linksOf } from './links.ts';
 import { holdsAccounts } from './names.ts';
 import { isOwner, type Ground } from './proposal.ts';
 import { harmlessReason, inline, listOf, mapOf, pair, ruleNode, scopeDescriptions, scopeOf, textOf } from './render.ts';
+import type { Samples } from './samples.ts';
 import type { SubjectChoice } from './subject.ts';
 
 /** What was read of one PostgreSQL store. */
 export interface Reading {
   readonly catalog: Catalog;
-  readonly jsonPaths: JsonPaths;
+  readonly samples: Samples;
 }
 
 export function groundOf(known: Omit<Ground, 'staying'>): Ground {
-  const { links, subject } = known;
-  const staying = closureOf(links.tables.filter(holdsAccounts), (table) =>
-    links.from(table).flatMap((reference) => (isRequired(reference) && reference.onDelete ? reference.target : [])),
+  const { links } = known;
+  const mentioned = [...links.persons].filter((table) =>
+    links.into(table).some((reference) => reference.onDelete && isRequired(reference) && !isOwner(links, reference)),
   );
-  const holdsOn = links
-    .into(subject.table)
-    .some(
-      (reference) =>
-        reference.onDelete &&
-        (isOwner(links, subject, reference) ? staying.has(reference.table) : isRequired(reference)),
-    );
-  if (holdsOn) staying.add(subject.table);
+  const staying = closureOf([...links.tables.filter(holdsAccounts), ...mentioned], (table) =>
+    links
+      .from(table)
+      .filter((reference) => reference.onDelete && (isRequired(reference) || isOwner(links, reference)))
+      .map(({ target }) => target),
+  );
   return { ...known, staying };
 }
 
@@ -47,11 +45,11 @@ function witnessReason({ witness, key }: SubjectChoice): string | undefined {
 }
 
 /** The text of a new inventory. `env` names the variable that holds the database's URL. */
-export function draftInventory({ catalog, jsonPaths }: Reading, subject: SubjectChoice, env: string): string {
-  const links = linksOf(catalog, subject);
+export function draftInventory({ catalog, samples }: Reading, subject: SubjectChoice, env: string): string {
+  const links = linksOf(catalog, samples, subject);
   const proposed = proposeIdentifiers(links, subject);
   const identifiers = Object.fromEntries(proposed.map(({ name, entry }) => [name, entry]));
-  const ground = groundOf({ subject, links, identifiers, jsonPaths });
+  const ground = groundOf({ subject, links, identifiers, samples });
   const roots = [subjectProposal(ground), ...links.tables.flatMap((table) => directProposals(ground, table))];
   addChildren(ground, roots);
   const ruled = withDescendants(roots);

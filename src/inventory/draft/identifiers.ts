@@ -1,7 +1,7 @@
 import { isUnique, type Column, type Table } from '../../stores/postgres/catalog.ts';
 import type { IdentifierEntry } from '../format.ts';
 import { closureOf, type Links } from './links.ts';
-import { columnsOf, holdsDetails, isEmail, isNamedHandle, snake, stemOf } from './names.ts';
+import { columnsOf, holdsDetails, isEmail, isNamedHandle, nounOf, snake, stemOf } from './names.ts';
 import { isOwner } from './proposal.ts';
 import type { SubjectChoice } from './subject.ts';
 
@@ -16,6 +16,10 @@ const reasons = {
   handle: 'It is unique, and looks like a name or number by which they are known.',
   id: 'It is unique, and looks like another ID of theirs.',
 };
+
+/** `inviter_email` is someone else's, and `unconfirmed_email` may be. */
+const isAboutAnother = ({ name }: Column): boolean =>
+  /(^|_)(by|inviter|referrer|manager|parent|guardian|emergency|pending|unconfirmed|new|change)(_|$)/.test(snake(name));
 
 function kindOf(table: Table, column: Column): IdentifierEntry['kind'] | undefined {
   if (isEmail(column)) return 'email';
@@ -32,20 +36,22 @@ export function proposeIdentifiers(links: Links, subject: SubjectChoice): DraftI
   const owned = links
     .into(subject.table)
     .filter((reference) => reference.onDelete && reference.targetColumns.join() === subject.key.name)
-    .filter((reference) => isOwner(links, subject, reference))
+    .filter((reference) => isOwner(links, reference))
     .map(({ table, columns }) => ({ table, by: columns[0]! }));
   const found = new Map<string, DraftIdentifier>();
   for (const { table, by } of [{ table: subject.table, by: subject.key }, ...owned]) {
     const isSubject = table === subject.table;
     for (const column of columnsOf(table)) {
-      const kind = column === by ? undefined : kindOf(table, column);
+      const kind = column === by || isAboutAnother(column) ? undefined : kindOf(table, column);
       const target = links.from(table).find(({ columns }) => columns.includes(column))?.target;
       const isBinding = !target || (!isSubject && !reached.has(target));
       const isOwnKey = links.into(table).some(({ targetColumns }) => targetColumns.includes(column.name));
       const isUsedElsewhere = stemOf(column.name) && uses.get(column.name)!.length > 1 && !isOwnKey;
       const extendsSubject =
         kind === 'id' ? isUsedElsewhere : holdsDetails(table) && (kind === 'email' || isUnique(table, [by.name]));
-      const name = kind === 'email' ? 'email' : snake(column.name);
+      const plain = kind === 'email' ? 'email' : snake(column.name);
+      const name =
+        kind === 'email' && found.has(plain) ? snake(`${isSubject ? '' : nounOf(table)} ${column.name}`) : plain;
       if (!kind || !isBinding || !(isSubject || extendsSubject)) continue;
       if (found.has(name) || name === 'subject' || !/^[a-z]\w*$/.test(name)) continue;
       const entry = { kind, table: table.label, column: column.name, match: { [by.name]: 'subject' } };

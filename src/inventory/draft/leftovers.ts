@@ -18,7 +18,9 @@ export const withDescendants = (proposals: readonly Proposal[]): Proposal[] =>
 
 function doubtsAbout({ links }: Ground, table: Table, near: ReadonlySet<Table>): string[] {
   const references = links.from(table);
-  const columns = columnsOf(table).filter((column) => !references.some((other) => other.columns.includes(column)));
+  const columns = columnsOf(table).filter(
+    (column) => !references.some((other) => !other.where && other.columns.includes(column)),
+  );
   const personal = columns.filter(looksPersonal);
   const opaque = columns.filter((column) => isOpaque(column) && !personal.includes(column));
   const loose = columns.filter(({ name }) => {

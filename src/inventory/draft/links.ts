@@ -1,11 +1,14 @@
 import {
+  isUnique,
   primaryKeyOf,
   type Catalog,
   type Column,
   type ReferentialAction,
   type Table,
 } from '../../stores/postgres/catalog.ts';
-import { columnsOf, nounOf, personNouns, snake, stemOf } from './names.ts';
+import { columnsOf, isNamedExternal, nounOf, personNouns, snake, stemOf, subjectNouns } from './names.ts';
+import { polymorphicIn, targetsOf } from './polymorphic.ts';
+import type { Samples } from './samples.ts';
 import type { SubjectChoice } from './subject.ts';
 
 /** Columns of one table that refer to another. A partition's are its root's. */
@@ -16,11 +19,15 @@ export interface Reference {
   readonly targetColumns: readonly string[];
   /** Absent when there is no foreign key, and only the name tells. */
   readonly onDelete?: ReferentialAction;
+  /** For a polymorphic reference, the rows in which it refers to this target. */
+  readonly where?: string;
 }
 
 /** The tables that an inventory must account for, and how they refer to each other. */
 export interface Links {
   readonly tables: readonly Table[];
+  /** The subject's table, and those that extend it one to one, as `profiles` may extend `users`. */
+  readonly persons: ReadonlySet<Table>;
   readonly from: (table: Table) => readonly Reference[];
   readonly into: (table: Table) => readonly Reference[];
 }
@@ -49,6 +56,7 @@ const endingsOf = (stem: string): string[] => stem.split('_').map((_, at, words)
 
 /** Whether a column or a JSON path of this name would hold the subject's key. */
 export function namesSubject({ table }: SubjectChoice, name: string): boolean {
+  if (isNamedExternal({ name })) return false;
   const plain = snake(name);
   const endings = endingsOf(stemOf(name) ?? plain);
   return /_by(_id)?$/.test(plain) || [nounOf(table), ...personNouns].some((noun) => endings.includes(noun));
@@ -59,11 +67,11 @@ function canHold({ base }: Column, key: Column): boolean {
   return own.isText || own.name === key.base.name || [own, key.base].every(({ name }) => /^(int|numeric)/.test(name));
 }
 
-/** The column that says which table this one refers to, as `owner_type` does for `owner_id`. */
-export function discriminatorOf(table: Table, column: Column): Column | undefined {
-  const stem = stemOf(column.name);
-  const names = stem ? ['type', 'kind', 'table', 'class'].map((word) => `${stem}_${word}`) : [];
-  return columnsOf(table).find(({ name }) => names.includes(snake(name)));
+function referenceTo(target: Table, table: Table, column: Column, subject: SubjectChoice): Reference | undefined {
+  const [name = '', ...more] = target === subject.table ? [subject.key.name] : primaryKeyOf(target);
+  const key = target.columns.get(name);
+  if (!key || more.length > 0 || !canHold(column, key)) return undefined;
+  return { table, columns: [column], target, targetColumns: [name] };
 }
 
 function namedReference(
@@ -80,29 +88,46 @@ function namedReference(
   const guessed =
     (stem || !column.base.isText || snake(column.name).endsWith('_by')) && namesSubject(subject, column.name);
   const target = named ?? (guessed || bySubjectKey ? subject.table : undefined);
-  if (!target || isOwnKey || column === subject.key || discriminatorOf(table, column)) return undefined;
-  const [name = '', ...more] = target === subject.table ? [subject.key.name] : primaryKeyOf(target);
-  const key = target.columns.get(name);
-  if (!key || more.length > 0 || !canHold(column, key)) return undefined;
-  return { table, columns: [column], target, targetColumns: [name] };
+  if (!target || isOwnKey || column === subject.key || isNamedExternal(column)) return undefined;
+  return referenceTo(target, table, column, subject);
 }
 
-export function linksOf(catalog: Catalog, subject: SubjectChoice): Links {
+const extendsSubject = ({ table, columns, target }: Reference, subject: SubjectChoice): boolean =>
+  target === subject.table &&
+  endingsOf(nounOf(table)).some((noun) => subjectNouns.includes(noun.replace(/^user(?=.)/, ''))) &&
+  isUnique(
+    table,
+    columns.map(({ name }) => name),
+  );
+
+export function linksOf(catalog: Catalog, { typeNames }: Samples, subject: SubjectChoice): Links {
   const tables = catalog.tables.filter((table) => table.kind !== 'view' && !table.isPartition && !table.fromExtension);
-  const declared = declaredReferences(catalog);
-  const taken = new Set(declared.flatMap(({ columns }) => columns));
+  const [declared, polymorphic] = [declaredReferences(catalog), polymorphicIn(catalog)];
+  const taken = new Set([...declared.flatMap(({ columns }) => columns), ...polymorphic.map(({ column }) => column)]);
   const byNoun = Map.groupBy(
     tables.filter((table) => primaryKeyOf(table).length > 0),
     nounOf,
   );
   const named = tables.flatMap((table) =>
     columnsOf(table).flatMap((column) =>
-      taken.has(column) ? [] : (namedReference(table, column, byNoun, subject) ?? []),
+      taken.has(column) || column.generated ? [] : (namedReference(table, column, byNoun, subject) ?? []),
     ),
   );
-  const all = [...declared, ...named].filter(({ table }) => table.kind !== 'foreign table');
+  const typed = polymorphic.flatMap((each) =>
+    [...targetsOf(each, typeNames.get(each.column) ?? [], byNoun, subject.table)].flatMap(([target, where]) => {
+      const reference = referenceTo(target, each.table, each.column, subject);
+      return reference ? [{ ...reference, where }] : [];
+    }),
+  );
+  const all = [...declared, ...named, ...typed].filter(({ table }) => table.kind !== 'foreign table');
   const [from, into] = [Map.groupBy(all, ({ table }) => table), Map.groupBy(all, ({ target }) => target)];
-  return { tables, from: (table) => from.get(table) ?? [], into: (table) => into.get(table) ?? [] };
+  const extensions = declared.filter((reference) => extendsSubject(reference, subject)).map(({ table }) => table);
+  return {
+    tables,
+    persons: new Set([subject.table, ...extensions]),
+    from: (table) => from.get(table) ?? [],
+    into: (table) => into.get(table) ?? [],
+  };
 }
 
 export const isRequired = ({ columns }: Pick<Reference, 'columns'>): boolean =>

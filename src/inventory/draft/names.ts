@@ -7,18 +7,20 @@ export const snake = (name: string): string =>
     .replaceAll(/^_|_$/g, '')
     .toLowerCase();
 
-/** What one row of the table is called. */
-export const nounOf = ({ name }: Table): string =>
+export const singular = (name: string): string =>
   snake(name)
     .replace(/people$/, 'person')
     .replace(/ies$/, 'y')
     .replace(/(?<=ss|x|ch|sh|status)es$|(?<![su])s$/, '');
 
-const anyOf = (words: string): string => words.trim().split(/\s+/).join('|');
+/** What one row of the table is called. */
+export const nounOf = ({ name }: Table): string => singular(name);
+
+const wordsIn = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Tests for one of the words, each a regular expression, anywhere in a name. */
 function having(words: string, end = '(_|$)'): (named: { name: string }) => boolean {
-  const pattern = new RegExp(`(^|_)(${anyOf(words)})(e?s)?\\d*${end}`);
+  const pattern = new RegExp(`(^|_)(${wordsIn(words).join('|')})(e?s)?\\d*${end}`);
   return ({ name }) => pattern.test(snake(name));
 }
 
@@ -29,7 +31,10 @@ export const subjectNouns = ['user', 'customer', 'account', 'member', 'person', 
 
 export const ownerNouns = [...subjectNouns, 'owner', 'author', 'sender', 'recipient', 'buyer', 'subscriber'];
 
-export const personNouns = [...ownerNouns, 'actor', 'creator', 'editor', 'reviewer', 'assignee', 'inviter', 'referrer'];
+export const personNouns = [
+  ...ownerNouns,
+  ...wordsIn('actor creator editor reviewer approver moderator assignee inviter referrer watcher follower participant'),
+];
 
 export const holdsCredentials = endingIn('session token api_key credential passkey password_reset recovery_code');
 
@@ -37,11 +42,16 @@ export const holdsAccounts = having(
   'invoice payment order refund receipt charge ledger transaction payout credit_note',
 );
 
-export const holdsOtherParties = endingIn(
-  'employee staff agent admin manager team org organi[sz]ation company companies store shop tenant supplier vendor',
-);
+const groups = 'team org organi[sz]ation company companies store shop tenant';
 
-export const holdsDetails = endingIn('address profile contact avatar setting preference person people detail email');
+/** Such a row outlives the member who made it. */
+export const holdsGroups = endingIn(`${groups} group channel room bucket`);
+
+export const holdsOtherParties = endingIn(`${groups} employee staff agent admin manager supplier vendor`);
+
+export const holdsDetails = endingIn(
+  'address profile contact avatar setting preference person people detail email emailaddress',
+);
 
 export const holdsPeople = having(
   `${personNouns.join(' ')} people contact lead guest visitor applicant employee staff log audit history backup import`,
@@ -53,13 +63,18 @@ const isNamedPersonal = having(`
   (first|last|middle|full|given|family|display|nick|user|sur|legal|maiden|customer|contact|billing|shipping)_?name
   e_?mail phone mobile fax address street city postcode postal_?code zip birth(day|date)? dob gender ssn passport
   tax_id vat iban card ip user_agent lat latitude lng lon longitude location avatar photo picture bio handle nick
-  password secret token signature`);
+  password secret token signature file_?name`);
 
 const isNamedFreeText = endingIn('message body note comment content text payload detail data reason subject query');
 
 export const isNamedState = endingIn('status role type kind plan tier locale language currency time_?zone');
 
 export const isNamedHandle = endingIn('user_?name login handle nick(_?name)? phone(_number)? mobile');
+
+/** Another system's ID, however much the rest of its name sounds like one of our tables. */
+export const isNamedExternal = having(
+  'external remote provider oauth stripe paddle paypal braintree chargebee github google apple slack auth0 clerk',
+);
 
 export const isNamedCreation = having('created? creation inserted joined registered signed_up signup');
 

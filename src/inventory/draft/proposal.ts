@@ -1,8 +1,8 @@
 import { primaryKeyOf, type Table } from '../../stores/postgres/catalog.ts';
 import type { IdentifierEntry, RuleEntry } from '../format.ts';
-import type { JsonPaths } from './json-paths.ts';
 import { isRequired, type Links, type Reference } from './links.ts';
-import { nounOf, ownerNouns, snake, stemOf } from './names.ts';
+import { holdsGroups, holdsPeople, nounOf, ownerNouns, personNouns, snake, stemOf } from './names.ts';
+import type { Samples } from './samples.ts';
 import type { SubjectChoice } from './subject.ts';
 
 /** What is known of one store while its rules are drafted. */
@@ -10,7 +10,7 @@ export interface Ground {
   readonly subject: SubjectChoice;
   readonly links: Links;
   readonly identifiers: Readonly<Record<string, IdentifierEntry>>;
-  readonly jsonPaths: JsonPaths;
+  readonly samples: Samples;
   /** The tables whose rows probably have to stay: accounting records, and the rows that those cannot do without. */
   readonly staying: ReadonlySet<Table>;
 }
@@ -35,12 +35,21 @@ export interface Proposal {
 }
 
 /** Whether the reference says whose row this is, as `author_id` does and `approved_by` does not. */
-export function isOwner(links: Links, subject: SubjectChoice, reference: Reference): boolean {
-  const { table, columns, target } = reference;
-  if (target !== subject.table || table === subject.table || columns.some(({ base }) => base.element)) return false;
+export function isOwner(links: Links, reference: Reference): boolean {
+  const { table, columns, target, where } = reference;
+  if (!links.persons.has(target) || table === target || (holdsGroups(table) && !holdsPeople(table))) return false;
+  if (columns.some(({ base }) => base.element)) return false;
   const stems = columns.map(({ name }) => stemOf(name) ?? snake(name));
   if (stems.some((stem) => stem === nounOf(target) || ownerNouns.includes(stem))) return true;
   if (columns.every(({ name }) => primaryKeyOf(table).includes(name))) return true;
-  const isOnly = links.from(table).every((other) => other === reference || other.target !== target);
-  return isOnly && isRequired(reference) && !stems.some((stem) => stem.endsWith('_by'));
+  if (stems.some((stem) => stem.endsWith('_by') || personNouns.includes(stem))) return false;
+  if (where) return !links.persons.has(table);
+  const isOnly = links
+    .from(table)
+    .every((other) => other === reference || other.where || !links.persons.has(other.target));
+  return isOnly && isRequired(reference);
 }
+
+/** The references that give the table's rows an owner of their own. */
+export const ownersOf = (links: Links, table: Table): Reference[] =>
+  links.from(table).filter((reference) => !reference.where && isOwner(links, reference));

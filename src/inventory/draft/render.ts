@@ -7,7 +7,10 @@ const factory = new Document();
 
 /** A name from the catalog may hold a line break, which would end the comment. */
 export function comment(text: string): string {
-  const lines = text.replaceAll(/[\s\p{Cc}]+/gu, ' ').match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'g'));
+  const lines = text
+    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'g'));
   return (lines ?? []).map((line) => ` ${line}`).join('\n');
 }
 

@@ -125,12 +125,12 @@ export function updateInventory(
   const subject = subjectOf(readings.get(inventory.subject.store ?? defaultStore)!.catalog, inventory);
   const [text, changes, ignored] = [new Splicer(inventory.source), [] as string[], new Set<string>()];
   const added = new Map<keyof typeof scopeDescriptions, YAMLMap[]>();
-  for (const [store, { catalog, jsonPaths }] of readings) {
+  for (const [store, { catalog, samples }] of readings) {
     const ground = groundOf({
       subject,
-      links: linksOf(catalog, subject),
+      links: linksOf(catalog, samples, subject),
       identifiers: inventory.identifiers ?? {},
-      jsonPaths,
+      samples,
     });
     const rules = scopeRules(inventory).flatMap((rule) => {
       const on = rule.store === store && catalog.byName.get(rule.table);

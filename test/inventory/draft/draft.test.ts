@@ -1,0 +1,138 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from '@jest/globals';
+import { checkInventory } from '../../../src/erasure/check.ts';
+import { scopeRules } from '../../../src/inventory/declared.ts';
+import { examineInventory } from '../../../src/inventory/parse.ts';
+import { acceptSuggestions, allRows, draft } from '../../support/drafts.ts';
+import { execute, openRun, siteOf } from '../../support/engine.ts';
+import { createDatabase } from '../../support/postgres.ts';
+
+async function drafted(schema: string, wish = {}) {
+  const database = await createDatabase();
+  await database.query(schema);
+  const source = await draft(database.url, wish);
+  const { inventory } = examineInventory(source);
+  return {
+    database,
+    source,
+    inventory,
+    rules: scopeRules(inventory).map(({ table, entry }) => ({ ...entry, table })),
+    async acceptAndErase(key: string) {
+      const site = siteOf(acceptSuggestions(source), { APP_DATABASE_URL: database.url });
+      expect((await checkInventory(site)).filter(({ severity }) => severity === 'error')).toEqual([]);
+      await execute(await openRun(site, key));
+      return allRows(database);
+    },
+  };
+}
+
+const tablesWith = (name: string, rows: string[]) =>
+  rows.filter((row) => row.toLowerCase().includes(name)).map((row) => row.split(' (')[0]);
+
+describe.each([
+  { style: 'rails', key: '1', decided: ['sessions', 'memberships'], asked: ['active_storage_blobs'] },
+  { style: 'django', key: '1', decided: ['authtoken_token'], asked: [] },
+  { style: 'prisma', key: 'c1', decided: ['Session'], asked: ['"VerificationToken"'] },
+  { style: 'supabase', key: '00000000-0000-4000-8000-000000000001', decided: [], asked: [] },
+])('a schema in the style of $style', ({ style, key, decided, asked }) => {
+  test("the suggestions erase Ada, except where the draft asks for a match, and spare all of Bob's rows", async () => {
+    const app = await drafted(readFileSync(new URL(`schemas/${style}.sql`, import.meta.url), 'utf8'));
+    expect(app.rules.filter(({ action }) => action !== 'undecided').map(({ table }) => table)).toEqual(decided);
+    const before = await allRows(app.database);
+    const after = await app.acceptAndErase(key);
+    expect(tablesWith('ada', after)).toEqual(asked);
+    expect(tablesWith('bob', after)).toEqual(tablesWith('bob', before));
+    for (const table of asked) expect(app.inventory.ignore ?? {}).not.toHaveProperty([table.replaceAll('"', '')]);
+  });
+});
+
+const users = 'create table users (id int primary key, email text, created_at date);';
+
+test("no rule is decided where the rows may be other people's, even if they cascade from the subject", async () => {
+  const owned = 'id int primary key, user_id int not null references users on delete cascade';
+  const { rules } = await drafted(`${users}
+    create table bookmarks (${owned});
+    create table patients (${owned});
+    create table referrals (${owned}, first_name text);
+    create table teams (${owned});
+    create table transfers (${owned}, payee_id int references users);
+    create table boards (${owned});
+    create table cards (id int primary key, board_id int references boards on delete cascade);
+    create table seats (id int primary key, granted_by int not null references users on delete cascade);
+    create table impersonation_sessions (${owned}, admin_id int references users);
+    create table hints (id int primary key, user_id int);`);
+  expect(rules.filter(({ action }) => action !== 'undecided').map(({ table }) => table)).toEqual(['bookmarks']);
+});
+
+test('an address row that someone else uses is spared, and one that is theirs alone is blanked', async () => {
+  const app = await drafted(`
+    create table address (address_id int primary key, address text not null, phone text not null);
+    create table customer (customer_id int primary key, email text, address_id int not null references address);
+    create table staff (staff_id int primary key, email text, address_id int not null references address);
+    create table payment (customer_id int not null references customer, amount int);
+    insert into address values (1, 'Shared Street', '1'), (2, 'Own Street', '2');
+    insert into customer values (1, 'a@mail.example', 1), (2, 'b@mail.example', 2);
+    insert into staff values (1, 's@mail.example', 1);`);
+  await app.acceptAndErase('1');
+  expect(await app.acceptAndErase('2')).toEqual([
+    'address (1,"Shared Street",1)',
+    'address (2,erased,erased)',
+    'customer (1,,1)',
+    'customer (2,,2)',
+    'staff (1,s@mail.example,1)',
+  ]);
+});
+
+test('a polymorphic type is matched as the rows spell it, and not by a namesake', async () => {
+  const app = await drafted(
+    String.raw`${users}
+    create table admin_users (id int primary key);
+    create table tags (id int primary key, "ownerType" text not null, "ownerId" int not null);
+    insert into users values (1);
+    insert into tags values (1, 'App\Models\User', 1), (2, 'Admin::User', 1), (3, 'it''s', 1);`,
+    { subject: 'users' },
+  );
+  expect(await app.acceptAndErase('1')).toEqual(['tags (2,Admin::User,1)', "tags (3,it's,1)"]);
+});
+
+test("an address that may be someone else's is not taken for an identifier", async () => {
+  const { inventory } = await drafted(
+    'create table users (id int primary key, unconfirmed_email text, inviter_email text, email text, backup_email text)',
+  );
+  expect(Object.values(inventory.identifiers).map(({ column }) => column)).toEqual(['email', 'backup_email']);
+});
+
+test('names that mean something in YAML or SQL stay names', async () => {
+  const app = await drafted(`${users}
+    create schema "a: b";
+    create table "a: b"."no
+      - table" (user_id int references users, "null" text, "{x}" text);
+    create table "true" (id int primary key, "1" int, approved_by int references users);
+    create table "it's ""odd""" (id int);
+    insert into users values (1); insert into "true" values (1, 1, 1);`);
+  expect(await app.acceptAndErase('1')).toEqual(['"true" (1,1,)']);
+});
+
+test('cycles and a dense schema give a draft of bounded size that accounts for every table', async () => {
+  const names = Array.from({ length: 14 }, (_, n) => `t${n}`);
+  const columns = names.map((name) => `${name}_id int`).join();
+  const keys = names.flatMap((from) =>
+    names.map((to) => `alter table ${from} add foreign key (${to}_id) references ${to};`),
+  );
+  const tables = names.map((name) => `create table ${name} (id int primary key, ${columns});`);
+  const { rules } = await drafted(
+    `${users} ${tables.join('')} ${keys.join('')} alter table t0 add user_id int not null references users`,
+  );
+  expect(new Set(rules.map(({ table }) => table))).toEqual(new Set(['users', ...names]));
+  expect(rules.length).toBeLessThan(3 * keys.length + 5);
+});
+
+test.each([
+  ['create table shelves (id int)', {}, 'No table looks like one of accounts'],
+  [users, { subject: 'Users' }, 'Did you mean users?'],
+  [users, { key: 'di' }, 'Did you mean id?'],
+  ['create table users (a int, b int, primary key (a, b))', {}, 'Name a unique one with --key'],
+  [`${users} create view members as table users`, { subject: 'members' }, 'members is a view'],
+])('a subject that cannot be found is refused with the remedy (%#)', async (schema, wish, remedy) => {
+  await expect(drafted(schema, wish)).rejects.toThrow(remedy);
+});

@@ -1,0 +1,56 @@
+import { parseDocument, visit } from 'yaml';
+import { draftInventory } from '../../src/inventory/draft/draft.ts';
+import { readSamples } from '../../src/inventory/draft/samples.ts';
+import { chooseSubject } from '../../src/inventory/draft/subject.ts';
+import { updateInventory } from '../../src/inventory/draft/update.ts';
+import { examineInventory } from '../../src/inventory/parse.ts';
+import { PostgresStore } from '../../src/stores/postgres/connection.ts';
+import { readCatalog } from '../../src/stores/postgres/read-catalog.ts';
+
+async function read(url: string) {
+  const store = new PostgresStore('app', url, 1);
+  try {
+    using connection = await store.connect();
+    const catalog = await readCatalog(connection);
+    return { catalog, samples: await readSamples(connection, catalog) };
+  } finally {
+    await store.close();
+  }
+}
+
+export async function draft(url: string, wish = {}): Promise<string> {
+  const reading = await read(url);
+  return draftInventory(reading, chooseSubject(reading.catalog, wish), 'APP_DATABASE_URL');
+}
+
+export async function update(url: string, source: string) {
+  return updateInventory(examineInventory(source).inventory, new Map([['app', await read(url)]]));
+}
+
+/** Answers a draft as someone who agrees with every suggestion, and ignores the tables that have none. */
+export function acceptSuggestions(source: string): string {
+  const suggestion = /(Suggested:[\s#]+(\w+)\.\s+(?:[^#\n]*\n)*?[^#\n]*action: )undecided/g;
+  const document = parseDocument(source.replaceAll(suggestion, '$1$2'));
+  const unanswered: string[] = [];
+  visit(document, {
+    Map(_, rule) {
+      if (rule.get('action') !== 'undecided') return undefined;
+      unanswered.push(rule.get('table') as string);
+      return visit.REMOVE;
+    },
+  });
+  for (const table of unanswered) document.setIn(['ignore', table], 'Not about our users');
+  for (const [name, { rules }] of Object.entries<any>(document.toJS().scopes)) {
+    if (rules.length === 0) document.deleteIn(['scopes', name]);
+  }
+  return document.toString();
+}
+
+/** Every row of the application, as `table (values)`. */
+export async function allRows(database): Promise<string[]> {
+  const tables = await database.query(
+    "select relid::regclass::text as name from pg_stat_user_tables join pg_class on oid = relid where schemaname <> 'quietus' and relkind = 'r'",
+  );
+  const selects = tables.map(({ name }) => `select $$${name} $$ || t::text as line from only ${name} t`);
+  return (await database.query(selects.join(' union all '))).map(({ line }) => line).toSorted();
+}

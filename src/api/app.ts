@@ -11,6 +11,7 @@ import { sendProblem } from './problems.ts';
 import { bulkRoutes } from './routes/bulk.ts';
 import { caseActionRoutes } from './routes/case-actions.ts';
 import { caseRoutes } from './routes/cases.ts';
+import { certificateRoutes, publishKeys } from './routes/certificates.ts';
 import { erasureRoutes } from './routes/erasures.ts';
 import { handlingRoutes } from './routes/handling.ts';
 import { healthRoutes } from './routes/health.ts';
@@ -18,6 +19,7 @@ import { holdRoutes } from './routes/holds.ts';
 import { inventoryRoutes } from './routes/inventories.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { staffRoutes } from './routes/staff.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
 
 const bodyLimitBytes = 256 * 1024;
 const authenticatedRoutes = [
@@ -29,6 +31,8 @@ const authenticatedRoutes = [
   holdRoutes,
   inventoryRoutes,
   staffRoutes,
+  certificateRoutes,
+  webhookRoutes,
 ];
 
 function requireAuthentication(app: App, { control, settings }: Context): void {
@@ -66,6 +70,7 @@ export async function buildApp(context: Context, log: FastifyBaseLogger): Promis
 
   await serveReference(app);
   healthRoutes(app, context);
+  publishKeys(app, context);
   await app.register(serveAdminApp);
   await app.register((open: App) => signInRoutes(open, context));
   await app.register(async (guarded: App) => {

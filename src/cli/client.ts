@@ -1,4 +1,9 @@
-import type { Problem } from '../api/schemas/common.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refused, send } from '../client/transport.ts';
+
+export { path, Refused } from '../client/transport.ts';
+
+const maxRateLimitWaits = 3;
 
 /** The variables that may hold each caller's credential, the first that is set winning. */
 const credentials = {
@@ -9,37 +14,28 @@ const credentials = {
   anyone: ['QUIETUS_TOKEN', 'QUIETUS_OPERATOR_TOKEN', 'QUIETUS_API_KEY'],
 };
 
-export class Refused extends Error {
-  readonly problem: Problem;
-
-  constructor(problem: Problem) {
-    super(`${problem.detail}${problem.caseId ? ` It is ${problem.caseId}.` : ''} (${problem.code})\n${problem.remedy}`);
-    this.problem = problem;
-  }
-}
-
 function firstSet(names: string[]): string {
   const value = names.map((name) => process.env[name]).find(Boolean);
   if (!value) throw new Error(`${names[0]} is not set. For \`quietus dev\`, it is in dev.env in the data folder.`);
   return value;
 }
 
-/** A GET, or with a body, a POST. */
-export async function request<Answer>(as: keyof typeof credentials, route: string, body?: object): Promise<Answer> {
-  const base = firstSet(['QUIETUS_URL']).replace(/\/$/, '');
-  const headers = { authorization: `Bearer ${firstSet(credentials[as]).trim()}`, 'content-type': 'application/json' };
-  const init = body ? { method: 'POST', headers, body: JSON.stringify(body) } : { headers };
-  const response = await fetch(base + route, init).catch(() => {
-    throw new Error(`Cannot reach Quietus at ${base}. Start it, or correct QUIETUS_URL.`);
-  });
-  const type = response.headers.get('content-type') ?? '';
-  if (type.includes('problem+json')) throw new Refused((await response.json()) as Problem);
-  if (!response.ok || !type.includes('json'))
-    throw new Error(`${base} answered ${response.status}, and not as Quietus does.`);
-  return (await response.json()) as Answer;
-}
-
-/** A path whose values stay within their segments. */
-export function path(parts: TemplateStringsArray, ...values: string[]): string {
-  return String.raw(parts, ...values.map((value) => encodeURIComponent(value)));
+/** A GET, or with a body, a POST. It waits out the rate limit, so that a long command does not stop halfway. */
+export async function request<Answer>(
+  as: keyof typeof credentials | 'the public',
+  route: string,
+  body?: object,
+): Promise<Answer> {
+  const url = firstSet(['QUIETUS_URL']);
+  const credential = as === 'the public' ? undefined : firstSet(credentials[as]);
+  for (let waits = 0; ; waits++) {
+    try {
+      return await send<Answer>({ url, credential }, route, body);
+    } catch (error) {
+      if (!(error instanceof Refused && error.code === 'rate_limited') || waits === maxRateLimitWaits) throw error;
+      const seconds = error.retryAfterSeconds ?? 1;
+      console.error(`Waiting ${seconds} s for the API's rate limit.`);
+      await sleep(seconds * 1000);
+    }
+  }
 }

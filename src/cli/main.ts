@@ -5,6 +5,7 @@ import { addAdoptionCommands } from './adoption-commands.ts';
 import { Refused } from './client.ts';
 import * as commands from './commands.ts';
 import { plain } from './output.ts';
+import { addProofCommands, addWebhookCommands } from './proof-commands.ts';
 
 function addJsonOption(command: Command): void {
   if (command.commands.length === 0) command.option('--json', 'print JSON');
@@ -15,9 +16,11 @@ const program = new Command('quietus').description(about.description).version(ab
 commands.addErasureCommands(program);
 addAdoptionCommands(program);
 commands.addCaseCommands(program);
+addProofCommands(program);
 commands.addHoldCommands(program);
 commands.addInventoryCommands(program);
 commands.addAccessCommands(program);
+addWebhookCommands(program);
 commands.addDeploymentCommands(program);
 addJsonOption(program);
 

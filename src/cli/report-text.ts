@@ -2,6 +2,7 @@ import type { Report } from '../api/schemas/erasures.ts';
 import { day, paragraphs, table } from './output.ts';
 
 type Scope = Report['scopes'][number];
+type Handling = NonNullable<Report['handling']>;
 
 const verbs = { delete: 'deleted', redact: 'redacted', unlink: 'unlinked', retain: 'retained', refresh: 'refreshed' };
 
@@ -27,6 +28,20 @@ function scopeText({ name, readBackAt, rules }: Scope): string {
   return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : 'not yet read back'}\n${rulesText(rules)}`;
 }
 
+export function outsideText(outside: readonly string[]): string | false {
+  const rows = outside.map((line) => [line]);
+  return rows.length > 0 && `Outside Quietus's reach:\n${table(rows, '  ')}`;
+}
+
+export function outcomesText({ proposer, reviewer, tasks }: Omit<Handling, 'manifestChecksum'>): string {
+  const rows = tasks.map(({ domain, outcome, reviewBy }) => [
+    domain,
+    outcome,
+    reviewBy ? `review by ${day(reviewBy)}` : '',
+  ]);
+  return `Proposed by ${proposer.name}, and reviewed by ${reviewer.name}:\n${table(rows, '  ')}`;
+}
+
 export function reportText({ id, status, scopes, rulings, outside, handling, meaning }: Report): string {
   return paragraphs(
     `Case ${id} is ${status.replace('_', ' ')}.`,
@@ -36,21 +51,8 @@ export function reportText({ id, status, scopes, rulings, outside, handling, mea
         rulings.map(({ decision, concerns, kind, reason }) => [decision, count(concerns, kind), reason]),
         '  ',
       )}`,
-    outside.length > 0 &&
-      `Outside Quietus's reach:\n${table(
-        outside.map((line) => [line]),
-        '  ',
-      )}`,
-    handling &&
-      `Proposed by ${handling.proposer.name}, and reviewed by ${handling.reviewer.name}:\n` +
-        table(
-          handling.tasks.map(({ domain, outcome, reviewBy }) => [
-            domain,
-            outcome,
-            reviewBy ? `review by ${day(reviewBy)}` : '',
-          ]),
-          '  ',
-        ),
+    outsideText(outside),
+    handling && outcomesText(handling),
     status === 'awaiting_review' &&
       'It completes once an operator has proposed the handling of the other systems, and a second person has reviewed it.',
     handling && meaning,

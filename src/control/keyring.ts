@@ -40,6 +40,8 @@ export interface Keyring {
   open<T>(sealed: Uint8Array): T;
   /** A keyed digest. The purpose keeps equal values of different meaning apart. */
   digest(purpose: string, ...parts: unknown[]): Buffer;
+  /** The Ed25519 private key that signs certificates. */
+  readonly signingSeed: Uint8Array;
 }
 
 /** Makes the permanent keys on first use. It throws when the secret is not the one that wrapped them. */
@@ -53,6 +55,7 @@ export async function loadKeyring(call: Call, secret: string): Promise<Keyring> 
   const encryptionKey = await permanentKey('encryption');
   const digestKey = await permanentKey('digest');
   return {
+    signingSeed: await permanentKey('signing'),
     seal: (value) => encrypt(encryptionKey, Buffer.from(JSON.stringify(value))),
     open: (sealed) => JSON.parse(decrypt(encryptionKey, sealed).toString()) as never,
     digest: (...parts) => createHmac('sha256', digestKey).update(JSON.stringify(parts)).digest(),

@@ -12,6 +12,7 @@ import { openControl } from '../control/control.ts';
 import type { Logger } from '../log.ts';
 import type { WorkerSettings } from '../settings.ts';
 import { Stores } from '../stores/stores.ts';
+import { startCourier } from '../webhooks/courier.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { ensureSchedules } from './schedules.ts';
 
@@ -78,6 +79,7 @@ export async function startWorker(
     await stopped;
   });
   await ensureSchedules(dispatcher);
+  parts.use(startCourier(control, log));
   const running = parts.move();
   return { stopped, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

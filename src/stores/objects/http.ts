@@ -1,18 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import type { Webhook } from 'standardwebhooks';
 import { StoreUnavailable } from '../errors.ts';
 import { Doubts } from './doubts.ts';
-import { failureCode } from './failure-code.ts';
 import type { Found, ObjectStore, Place } from './object-store.ts';
+import { callEndpoint, postSigned, type Endpoint } from './signed-calls.ts';
 
 interface FoundRemotely extends Found {
   readonly kind: Place['kind'];
 }
 
 const concurrency = 4;
-const callLimitMs = 10_000;
 /** Short, so that an outage shows soon. The case itself goes on retrying for as long as it takes. */
 const retryDelaysMs = [250, 1000];
 const retryWithinMs = 4000;
@@ -24,13 +22,11 @@ const refusals = new Set([409, 422]);
 export class HttpStore implements ObjectStore<FoundRemotely> {
   readonly listable = false;
   readonly #name: string;
-  readonly #url: URL;
-  readonly #signer: Webhook;
+  readonly #endpoint: Endpoint;
 
-  constructor(name: string, url: URL, signer: Webhook) {
+  constructor(name: string, endpoint: Endpoint) {
     this.#name = name;
-    this.#url = url;
-    this.#signer = signer;
+    this.#endpoint = endpoint;
   }
 
   contains({ kind, name }: Place): boolean {
@@ -39,7 +35,7 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
 
   /** Any answer will do, so that the endpoint need handle nothing but purges. */
   async ping(): Promise<void> {
-    const answer = await this.#call({ method: 'HEAD' });
+    const answer = await callEndpoint(this.#endpoint.url, { method: 'HEAD' });
     if (typeof answer === 'string') throw new StoreUnavailable(this.#name, answer);
   }
 
@@ -63,7 +59,7 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
     const began = new Date();
     const body = JSON.stringify({ type: 'object.purge', timestamp: began, data: { store: this.#name, [kind]: key } });
     for (let attempt = 0; ; attempt++) {
-      const answer = await this.#call({ method: 'POST', body, headers: this.#signedHeaders(id, body) });
+      const answer = await postSigned(this.#endpoint, id, body);
       if (typeof answer === 'number' && confirmations.has(answer)) return;
       if (typeof answer === 'number' && refusals.has(answer))
         return doubts.add(key, `its endpoint refused with ${answer}`);
@@ -74,31 +70,6 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
         throw new StoreUnavailable(this.#name, cause);
       }
       await sleep(delayMs);
-    }
-  }
-
-  #signedHeaders(id: string, body: string): Record<string, string> {
-    const now = new Date();
-    return {
-      'content-type': 'application/json',
-      'webhook-id': id,
-      'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature': this.#signer.sign(id, now, body),
-    };
-  }
-
-  /** The status of the answer, or the code of the failure. A redirect is not followed, since the body names a person. */
-  async #call(request: RequestInit): Promise<number | string> {
-    try {
-      const response = await fetch(this.#url, {
-        ...request,
-        redirect: 'manual',
-        signal: AbortSignal.timeout(callLimitMs),
-      });
-      await response.body?.cancel();
-      return response.status;
-    } catch (error) {
-      return failureCode(error);
     }
   }
 }

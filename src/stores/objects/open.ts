@@ -7,6 +7,7 @@ import { HttpStore } from './http.ts';
 import type { ObjectStore } from './object-store.ts';
 import { readS3Address } from './s3-address.ts';
 import { S3Store } from './s3.ts';
+import { endpointUrl } from './signed-calls.ts';
 
 const minSecretBytes = 24;
 
@@ -19,17 +20,11 @@ export function openObjectStore(name: string, entry: StoreEntry, env: NodeJS.Pro
   const address = read(entry.env);
 
   if (entry.type === 'http') {
-    const url = URL.parse(address);
-    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-      return refuse(entry.env, 'must be an http or https URL with no credentials in it');
-    }
+    const url = endpointUrl(address) ?? refuse(entry.env, 'must be an http or https URL with no credentials in it');
     const variable = entry.secretEnv ?? `${entry.env}_SECRET`;
-    const signer = signerOf(read(variable));
-    return new HttpStore(
-      name,
-      url,
-      signer ?? refuse(variable, `must be whsec_ and ${minSecretBytes} or more bytes in base64`),
-    );
+    const signer =
+      signerOf(read(variable)) ?? refuse(variable, `must be whsec_ and ${minSecretBytes} or more bytes in base64`);
+    return new HttpStore(name, { url, signer });
   }
 
   const store = openByScheme(name, address, env);

@@ -18,7 +18,7 @@ import type {
 } from '@prisma/orm-postgres/contract-types';
 
 export type StorageHash =
-  StorageHashBase<'a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5'>;
+  StorageHashBase<'adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0'>;
 export type ExecutionHash = ExecutionHashBase<string>;
 export type ProfileHash =
   ProfileHashBase<'920532fde7341fbe4f5288c999ab3fa01252b7c83634ff4234ad3e8c751e2cc7'>;
@@ -369,6 +369,12 @@ type FieldTypeOverrides = {
           readonly input: 'legal' | 'investigative';
         };
       };
+      readonly Replay: {
+        readonly status: {
+          readonly output: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+          readonly input: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+        };
+      };
       readonly RetentionReview: {
         readonly domain: {
           readonly output:
@@ -415,6 +421,12 @@ type FieldTypeOverrides = {
         readonly capability: {
           readonly output: 'operate' | 'review' | 'hold' | 'administer';
           readonly input: 'operate' | 'review' | 'hold' | 'administer';
+        };
+      };
+      readonly Sweep: {
+        readonly status: {
+          readonly output: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+          readonly input: 'awaiting_approval' | 'running' | 'completed' | 'failed';
         };
       };
     };
@@ -515,6 +527,12 @@ type ColumnTypeOverrides = {
         readonly input: 'legal' | 'investigative';
       };
     };
+    readonly replay: {
+      readonly status: {
+        readonly output: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+        readonly input: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+      };
+    };
     readonly retention_review: {
       readonly domain: {
         readonly output:
@@ -561,6 +579,12 @@ type ColumnTypeOverrides = {
       readonly capability: {
         readonly output: 'operate' | 'review' | 'hold' | 'administer';
         readonly input: 'operate' | 'review' | 'hold' | 'administer';
+      };
+    };
+    readonly sweep: {
+      readonly status: {
+        readonly output: 'awaiting_approval' | 'running' | 'completed' | 'failed';
+        readonly input: 'awaiting_approval' | 'running' | 'completed' | 'failed';
       };
     };
   };
@@ -678,6 +702,14 @@ export namespace Models {
     case: control_Case;
     readonly [RelationKeys]?: 'case';
   };
+  export type control_ControlRestore = {
+    acknowledgedAt: FieldOutputTypes['control']['ControlRestore']['acknowledgedAt'];
+    acknowledgedBy: FieldOutputTypes['control']['ControlRestore']['acknowledgedBy'];
+    detectedAt: FieldOutputTypes['control']['ControlRestore']['detectedAt'];
+    id: FieldOutputTypes['control']['ControlRestore']['id'];
+    newestLost: FieldOutputTypes['control']['ControlRestore']['newestLost'];
+    readonly [RelationKeys]?: never;
+  };
   export type control_Execution = {
     approvedBy: FieldOutputTypes['control']['Execution']['approvedBy'];
     caseId: FieldOutputTypes['control']['Execution']['caseId'];
@@ -687,6 +719,7 @@ export namespace Models {
     inventoryId: FieldOutputTypes['control']['Execution']['inventoryId'];
     number: FieldOutputTypes['control']['Execution']['number'];
     planChecksum: FieldOutputTypes['control']['Execution']['planChecksum'];
+    position: FieldOutputTypes['control']['Execution']['position'];
     verifiedAt: FieldOutputTypes['control']['Execution']['verifiedAt'];
     case: control_Case;
     ledger: control_LedgerEntry[];
@@ -755,6 +788,29 @@ export namespace Models {
     case: control_Case;
     review: control_Review | null;
     readonly [RelationKeys]?: 'case' | 'review';
+  };
+  export type control_Replay = {
+    approvedBy: FieldOutputTypes['control']['Replay']['approvedBy'];
+    blockers: FieldOutputTypes['control']['Replay']['blockers'];
+    confirmed: FieldOutputTypes['control']['Replay']['confirmed'];
+    createdAt: FieldOutputTypes['control']['Replay']['createdAt'];
+    excluded: FieldOutputTypes['control']['Replay']['excluded'];
+    finishedAt: FieldOutputTypes['control']['Replay']['finishedAt'];
+    id: FieldOutputTypes['control']['Replay']['id'];
+    position: FieldOutputTypes['control']['Replay']['position'];
+    requestedBy: FieldOutputTypes['control']['Replay']['requestedBy'];
+    status: FieldOutputTypes['control']['Replay']['status'];
+    totals: FieldOutputTypes['control']['Replay']['totals'];
+    whole: FieldOutputTypes['control']['Replay']['whole'];
+    readonly [RelationKeys]?: never;
+  };
+  export type control_ReplayFinding = {
+    blockers: FieldOutputTypes['control']['ReplayFinding']['blockers'];
+    caseId: FieldOutputTypes['control']['ReplayFinding']['caseId'];
+    replayId: FieldOutputTypes['control']['ReplayFinding']['replayId'];
+    result: FieldOutputTypes['control']['ReplayFinding']['result'];
+    replay: control_Replay;
+    readonly [RelationKeys]?: 'replay';
   };
   export type control_RetentionReview = {
     caseId: FieldOutputTypes['control']['RetentionReview']['caseId'];
@@ -832,6 +888,16 @@ export namespace Models {
     case: control_Case;
     readonly [RelationKeys]?: 'case';
   };
+  export type control_Sweep = {
+    blockers: FieldOutputTypes['control']['Sweep']['blockers'];
+    createdAt: FieldOutputTypes['control']['Sweep']['createdAt'];
+    finishedAt: FieldOutputTypes['control']['Sweep']['finishedAt'];
+    id: FieldOutputTypes['control']['Sweep']['id'];
+    requestedBy: FieldOutputTypes['control']['Sweep']['requestedBy'];
+    status: FieldOutputTypes['control']['Sweep']['status'];
+    totals: FieldOutputTypes['control']['Sweep']['totals'];
+    readonly [RelationKeys]?: never;
+  };
   export type control_WebhookDelivery = {
     attempts: FieldOutputTypes['control']['WebhookDelivery']['attempts'];
     body: FieldOutputTypes['control']['WebhookDelivery']['body'];
@@ -866,12 +932,15 @@ export declare const models: {
     Case: Models.control_Case;
     CaseEvent: Models.control_CaseEvent;
     Certificate: Models.control_Certificate;
+    ControlRestore: Models.control_ControlRestore;
     Execution: Models.control_Execution;
     HandlingTask: Models.control_HandlingTask;
     Hold: Models.control_Hold;
     Inventory: Models.control_Inventory;
     LedgerEntry: Models.control_LedgerEntry;
     Proposal: Models.control_Proposal;
+    Replay: Models.control_Replay;
+    ReplayFinding: Models.control_ReplayFinding;
     RetentionReview: Models.control_RetentionReview;
     Review: Models.control_Review;
     ReviewAttempt: Models.control_ReviewAttempt;
@@ -879,6 +948,7 @@ export declare const models: {
     Staff: Models.control_Staff;
     StaffRole: Models.control_StaffRole;
     StoredPage: Models.control_StoredPage;
+    Sweep: Models.control_Sweep;
     WebhookDelivery: Models.control_WebhookDelivery;
     WebhookTarget: Models.control_WebhookTarget;
     WrappedKey: Models.control_WrappedKey;
@@ -1232,6 +1302,51 @@ type ContractBase = Omit<
                 },
               ];
             };
+            readonly control_restore: {
+              columns: {
+                readonly acknowledged_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly acknowledged_by: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly detected_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: false;
+                  readonly default: { readonly kind: 'function'; readonly expression: 'now()' };
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: 'gen_random_uuid()';
+                  };
+                  readonly many: false;
+                };
+                readonly newest_lost: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [];
+              foreignKeys: readonly [];
+            };
             readonly erasure_case: {
               columns: {
                 readonly api_key_id: {
@@ -1512,6 +1627,13 @@ type ContractBase = Omit<
                   readonly unique: false;
                 },
                 {
+                  readonly name: 'completed_cases_72a65121';
+                  readonly prefix: 'completed_cases';
+                  readonly columns: readonly ['closed_at', 'id'];
+                  readonly where: "stage = 'completed'";
+                  readonly unique: false;
+                },
+                {
                   readonly name: 'erasure_case_deadline_id_idx_3c3f2b62';
                   readonly prefix: 'erasure_case_deadline_id_idx';
                   readonly columns: readonly ['deadline', 'id'];
@@ -1622,6 +1744,12 @@ type ContractBase = Omit<
                   readonly nullable: true;
                   readonly many: false;
                 };
+                readonly position: {
+                  readonly dataType: 'pg/int8';
+                  readonly codecId: 'pg/int8number@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
                 readonly verified_at: {
                   readonly dataType: 'pg/timestamptz';
                   readonly codecId: 'pg/timestamptz-date@1';
@@ -1631,7 +1759,10 @@ type ContractBase = Omit<
                 };
               };
               primaryKey: { readonly columns: readonly ['id'] };
-              uniques: readonly [{ readonly columns: readonly ['case_id', 'number'] }];
+              uniques: readonly [
+                { readonly columns: readonly ['case_id', 'number'] },
+                { readonly columns: readonly ['position'] },
+              ];
               indexes: readonly [];
               foreignKeys: readonly [
                 {
@@ -2032,6 +2163,150 @@ type ContractBase = Omit<
                   readonly target: {
                     readonly namespaceId: 'control' & NamespaceId;
                     readonly tableName: 'erasure_case';
+                    readonly columns: readonly ['id'];
+                  };
+                },
+              ];
+            };
+            readonly replay: {
+              columns: {
+                readonly approved_by: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly blockers: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: "'[]'::jsonb";
+                  };
+                  readonly many: false;
+                };
+                readonly confirmed: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly created_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: false;
+                  readonly default: { readonly kind: 'function'; readonly expression: 'now()' };
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly excluded: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly finished_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: 'gen_random_uuid()';
+                  };
+                  readonly many: false;
+                };
+                readonly position: {
+                  readonly dataType: 'pg/int8';
+                  readonly codecId: 'pg/int8number@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly requested_by: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly status: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly totals: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly whole: {
+                  readonly dataType: 'pg/bool';
+                  readonly codecId: 'pg/bool@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [
+                {
+                  readonly name: 'one_replay_at_a_time_2308579e';
+                  readonly prefix: 'one_replay_at_a_time';
+                  readonly columns: readonly ['status'];
+                  readonly where: "status = 'running'";
+                  readonly unique: true;
+                },
+              ];
+              foreignKeys: readonly [];
+            };
+            readonly replay_finding: {
+              columns: {
+                readonly blockers: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly case_id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly replay_id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly result: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['replay_id', 'case_id'] };
+              uniques: readonly [];
+              indexes: readonly [];
+              foreignKeys: readonly [
+                {
+                  readonly source: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'replay_finding';
+                    readonly columns: readonly ['replay_id'];
+                  };
+                  readonly target: {
+                    readonly namespaceId: 'control' & NamespaceId;
+                    readonly tableName: 'replay';
                     readonly columns: readonly ['id'];
                   };
                 },
@@ -2549,6 +2824,80 @@ type ContractBase = Omit<
                 },
               ];
             };
+            readonly sweep: {
+              columns: {
+                readonly blockers: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: "'[]'::jsonb";
+                  };
+                  readonly many: false;
+                };
+                readonly created_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: false;
+                  readonly default: { readonly kind: 'function'; readonly expression: 'now()' };
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly finished_at: {
+                  readonly dataType: 'pg/timestamptz';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly nullable: true;
+                  readonly typeParams: { readonly precision: 3 };
+                  readonly many: false;
+                };
+                readonly id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: false;
+                  readonly default: {
+                    readonly kind: 'function';
+                    readonly expression: 'gen_random_uuid()';
+                  };
+                  readonly many: false;
+                };
+                readonly requested_by: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly status: {
+                  readonly dataType: 'pg/text';
+                  readonly codecId: 'pg/text@1';
+                  readonly nullable: false;
+                  readonly many: false;
+                };
+                readonly totals: {
+                  readonly dataType: 'pg/jsonb';
+                  readonly codecId: 'pg/jsonb@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+              };
+              primaryKey: { readonly columns: readonly ['id'] };
+              uniques: readonly [];
+              indexes: readonly [
+                {
+                  readonly name: 'sweep_created_at_idx_225d8c0f';
+                  readonly prefix: 'sweep_created_at_idx';
+                  readonly columns: readonly ['created_at'];
+                  readonly unique: false;
+                },
+                {
+                  readonly name: 'sweep_status_finished_at_idx_8757b8f5';
+                  readonly prefix: 'sweep_status_finished_at_idx';
+                  readonly columns: readonly ['status', 'finished_at'];
+                  readonly unique: false;
+                },
+              ];
+              foreignKeys: readonly [];
+            };
             readonly webhook_delivery: {
               columns: {
                 readonly attempts: {
@@ -2745,6 +3094,10 @@ type ContractBase = Omit<
               readonly kind: 'valueSet';
               readonly values: readonly ['confirm', 'exclude'];
             };
+            readonly RunStatus: {
+              readonly kind: 'valueSet';
+              readonly values: readonly ['awaiting_approval', 'running', 'completed', 'failed'];
+            };
             readonly Stage: {
               readonly kind: 'valueSet';
               readonly values: readonly [
@@ -2800,6 +3153,10 @@ type ContractBase = Omit<
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'Certificate';
     };
+    readonly control_restore: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'ControlRestore';
+    };
     readonly erasure_case: { readonly namespace: 'control' & NamespaceId; readonly model: 'Case' };
     readonly execution: {
       readonly namespace: 'control' & NamespaceId;
@@ -2819,6 +3176,11 @@ type ContractBase = Omit<
       readonly model: 'LedgerEntry';
     };
     readonly proposal: { readonly namespace: 'control' & NamespaceId; readonly model: 'Proposal' };
+    readonly replay: { readonly namespace: 'control' & NamespaceId; readonly model: 'Replay' };
+    readonly replay_finding: {
+      readonly namespace: 'control' & NamespaceId;
+      readonly model: 'ReplayFinding';
+    };
     readonly retention_review: {
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'RetentionReview';
@@ -2838,6 +3200,7 @@ type ContractBase = Omit<
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'StoredPage';
     };
+    readonly sweep: { readonly namespace: 'control' & NamespaceId; readonly model: 'Sweep' };
     readonly webhook_delivery: {
       readonly namespace: 'control' & NamespaceId;
       readonly model: 'WebhookDelivery';
@@ -3424,6 +3787,50 @@ type ContractBase = Omit<
               };
             };
           };
+          readonly ControlRestore: {
+            readonly fields: {
+              readonly acknowledgedAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly acknowledgedBy: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly detectedAt: {
+                readonly nullable: false;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly id: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly newestLost: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+            };
+            readonly relations: Record<string, never>;
+            readonly storage: {
+              readonly table: 'control_restore';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly acknowledgedAt: { readonly column: 'acknowledged_at' };
+                readonly acknowledgedBy: { readonly column: 'acknowledged_by' };
+                readonly detectedAt: { readonly column: 'detected_at' };
+                readonly id: { readonly column: 'id' };
+                readonly newestLost: { readonly column: 'newest_lost' };
+              };
+            };
+          };
           readonly Execution: {
             readonly fields: {
               readonly approvedBy: {
@@ -3465,6 +3872,10 @@ type ContractBase = Omit<
               readonly planChecksum: {
                 readonly nullable: true;
                 readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly position: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/int8number@1' };
               };
               readonly verifiedAt: {
                 readonly nullable: true;
@@ -3512,6 +3923,7 @@ type ContractBase = Omit<
                 readonly inventoryId: { readonly column: 'inventory_id' };
                 readonly number: { readonly column: 'number' };
                 readonly planChecksum: { readonly column: 'plan_checksum' };
+                readonly position: { readonly column: 'position' };
                 readonly verifiedAt: { readonly column: 'verified_at' };
               };
             };
@@ -3876,6 +4288,129 @@ type ContractBase = Omit<
                 readonly proposerId: { readonly column: 'proposer_id' };
                 readonly reason: { readonly column: 'reason' };
                 readonly requestDigest: { readonly column: 'request_digest' };
+              };
+            };
+          };
+          readonly Replay: {
+            readonly fields: {
+              readonly approvedBy: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly blockers: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly confirmed: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly createdAt: {
+                readonly nullable: false;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly excluded: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly finishedAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly id: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly position: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/int8number@1' };
+              };
+              readonly requestedBy: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly status: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly totals: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly whole: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/bool@1' };
+              };
+            };
+            readonly relations: Record<string, never>;
+            readonly storage: {
+              readonly table: 'replay';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly approvedBy: { readonly column: 'approved_by' };
+                readonly blockers: { readonly column: 'blockers' };
+                readonly confirmed: { readonly column: 'confirmed' };
+                readonly createdAt: { readonly column: 'created_at' };
+                readonly excluded: { readonly column: 'excluded' };
+                readonly finishedAt: { readonly column: 'finished_at' };
+                readonly id: { readonly column: 'id' };
+                readonly position: { readonly column: 'position' };
+                readonly requestedBy: { readonly column: 'requested_by' };
+                readonly status: { readonly column: 'status' };
+                readonly totals: { readonly column: 'totals' };
+                readonly whole: { readonly column: 'whole' };
+              };
+            };
+          };
+          readonly ReplayFinding: {
+            readonly fields: {
+              readonly blockers: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly caseId: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly replayId: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly result: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+            };
+            readonly relations: {
+              readonly replay: {
+                readonly to: {
+                  readonly namespace: 'control' & NamespaceId;
+                  readonly model: 'Replay';
+                };
+                readonly cardinality: 'N:1';
+                readonly nullable: false;
+                readonly on: {
+                  readonly localFields: readonly ['replayId'];
+                  readonly targetFields: readonly ['id'];
+                };
+              };
+            };
+            readonly storage: {
+              readonly table: 'replay_finding';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly blockers: { readonly column: 'blockers' };
+                readonly caseId: { readonly column: 'case_id' };
+                readonly replayId: { readonly column: 'replay_id' };
+                readonly result: { readonly column: 'result' };
               };
             };
           };
@@ -4314,6 +4849,60 @@ type ContractBase = Omit<
               };
             };
           };
+          readonly Sweep: {
+            readonly fields: {
+              readonly blockers: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+              readonly createdAt: {
+                readonly nullable: false;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly finishedAt: {
+                readonly nullable: true;
+                readonly type: {
+                  readonly kind: 'scalar';
+                  readonly codecId: 'pg/timestamptz-date@1';
+                  readonly typeParams: { readonly precision: 3 };
+                };
+              };
+              readonly id: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly requestedBy: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
+              readonly status: {
+                readonly nullable: false;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
+              };
+              readonly totals: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/jsonb@1' };
+              };
+            };
+            readonly relations: Record<string, never>;
+            readonly storage: {
+              readonly table: 'sweep';
+              readonly namespaceId: 'control';
+              readonly fields: {
+                readonly blockers: { readonly column: 'blockers' };
+                readonly createdAt: { readonly column: 'created_at' };
+                readonly finishedAt: { readonly column: 'finished_at' };
+                readonly id: { readonly column: 'id' };
+                readonly requestedBy: { readonly column: 'requested_by' };
+                readonly status: { readonly column: 'status' };
+                readonly totals: { readonly column: 'totals' };
+              };
+            };
+          };
           readonly WebhookDelivery: {
             readonly fields: {
               readonly attempts: {
@@ -4527,6 +5116,15 @@ type ContractBase = Omit<
               { readonly name: 'exclude'; readonly value: 'exclude' },
             ];
           };
+          readonly RunStatus: {
+            readonly codecId: 'pg/text@1';
+            readonly members: readonly [
+              { readonly name: 'awaiting_approval'; readonly value: 'awaiting_approval' },
+              { readonly name: 'running'; readonly value: 'running' },
+              { readonly name: 'completed'; readonly value: 'completed' },
+              { readonly name: 'failed'; readonly value: 'failed' },
+            ];
+          };
           readonly Stage: {
             readonly codecId: 'pg/text@1';
             readonly members: readonly [
@@ -4602,6 +5200,12 @@ type ContractBase = Omit<
           readonly RulingDecision: readonly [
             { readonly name: 'confirm'; readonly value: 'confirm' },
             { readonly name: 'exclude'; readonly value: 'exclude' },
+          ];
+          readonly RunStatus: readonly [
+            { readonly name: 'awaiting_approval'; readonly value: 'awaiting_approval' },
+            { readonly name: 'running'; readonly value: 'running' },
+            { readonly name: 'completed'; readonly value: 'completed' },
+            { readonly name: 'failed'; readonly value: 'failed' },
           ];
           readonly Stage: readonly [
             { readonly name: 'scheduled'; readonly value: 'scheduled' },

@@ -4,7 +4,7 @@ import type { BlockerCode } from '../erasure/blocked.ts';
 import type { Concern } from '../erasure/run.ts';
 import { valueDigest } from './memory.ts';
 
-type Code = BlockerCode | 'subject_not_found' | 'case_open' | 'internal_error';
+type Code = BlockerCode | 'subject_not_found' | 'case_open' | 'control_restored' | 'internal_error';
 
 /** What to do about each thing that can block a case. */
 export const blockerRemedies: Record<Code, string> = {
@@ -26,6 +26,8 @@ export const blockerRemedies: Record<Code, string> = {
   fence_busy: "End the long transaction on the application's tables. The case tries again by itself.",
   subject_not_found: 'The request came while its store was down, and names no account. Cancel the case.',
   case_open: 'The request came while its store was down, and its subject has another open case. Cancel this one.',
+  control_restored:
+    'Make again the holds and cancellations that were lost. The case goes on when an administrator acknowledges the restore.',
   internal_error: "Look up the case's ID in the worker's log. Resume once the fault is mended.",
 };
 

@@ -111,6 +111,21 @@ export const refusalCodes = {
   ],
   no_newer_inventory: [409, 'The case already has the newest inventory.', 'Freeze a corrected one first.'],
   inventory_superseded: [409, 'A newer inventory has been frozen since.', 'To go back to this one, propose it again.'],
+  control_restored: [
+    409,
+    "A store's journal shows an erasure that the control database does not know, so that was restored. Nothing is erased, swept or replayed.",
+    'Make again the holds, cancellations, revocations of staff and keys, and requests that came after its backup. Then have an administrator run `quietus ledger acknowledge`.',
+  ],
+  replay_running: [
+    409,
+    'A replay of the whole ledger is running.',
+    'Wait for it to end, or start another with `--all`.',
+  ],
+  nothing_to_approve: [
+    409,
+    'The replay is not awaiting approval.',
+    'If a newer one took over, ask for the rulings again.',
+  ],
   last_administrator: [409, 'No administrator would be left.', 'Add another one first.'],
   body_too_large: [413, 'The body is too large.', 'Send at most 256 KiB, or 2 MiB for an inventory.'],
   rate_limited: [429, 'There were too many requests.', 'Wait as long as `Retry-After` says.'],

@@ -23,6 +23,10 @@ DECLARE
   v_count int;
 BEGIN
   PERFORM guard.require_service();
+  -- A hold may be among what was lost.
+  IF guard.is_restored() THEN
+    RETURN 0;
+  END IF;
   DELETE FROM stored_page p USING erasure_case c WHERE p.expires_at <= now() AND c.id = p.case_id AND guard.may_shred(c);
   WITH shredded AS (
     DELETE FROM captured_value v USING erasure_case c

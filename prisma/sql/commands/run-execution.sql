@@ -27,12 +27,19 @@ BEGIN
 END $$;
 
 -- Asked in every batch. The held subjects' values are sent only when they differ from those that the caller has.
-CREATE FUNCTION control.checkpoint(p_case uuid, p_execution uuid, p_writes boolean, p_holds_version text) RETURNS jsonb
-LANGUAGE plpgsql AS $$
+-- A sweep or a replay names no case.
+CREATE FUNCTION control.checkpoint(
+  p_case uuid, p_execution uuid, p_writes boolean, p_holds_version text, p_journalled jsonb DEFAULT NULL
+) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
   c erasure_case;
+  v_restored boolean;
 BEGIN
   PERFORM guard.require_service();
+  v_restored := guard.is_restored(p_journalled);
+  IF v_restored AND p_writes THEN
+    PERFORM guard.block_for_restore(p_case, p_execution);
+  END IF;
   SELECT * INTO c FROM erasure_case WHERE id = p_case;
   IF p_writes AND EXISTS (SELECT FROM execution WHERE id = p_execution AND first_write_at IS NULL) THEN
     -- Under the lock, either a cancellation sees the mark or the batch sees the cancellation.
@@ -46,6 +53,7 @@ BEGIN
     WITH active AS (SELECT id, sealed_values FROM hold WHERE lifted_at IS NULL)
     SELECT jsonb_build_object(
       'mayRun', guard.may_run(c, p_execution),
+      'isRestored', v_restored,
       'holdsVersion', version,
       'holds', CASE WHEN version <> p_holds_version THEN ARRAY(SELECT encode(sealed_values, 'hex') FROM active) END)
     FROM (SELECT encode(sha256(coalesce(string_agg(sealed_values, '' ORDER BY id), '')), 'hex') FROM active) v (version));
@@ -116,6 +124,7 @@ END $$;
 CREATE FUNCTION control.record_verification(p_case uuid, p_execution uuid, p_receipt jsonb, p_keep_addresses interval)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
+  v_position bigint;
   c erasure_case;
 BEGIN
   PERFORM guard.require_service();
@@ -123,7 +132,8 @@ BEGIN
   IF NOT guard.may_run(c, p_execution) THEN
     RETURN false;
   END IF;
-  UPDATE execution SET verified_at = now() WHERE id = p_execution;
+  v_position := guard.next_position();
+  UPDATE execution SET verified_at = now(), position = v_position WHERE id = p_execution;
   INSERT INTO ledger_entry (execution_id, scope, rules)
   SELECT p_execution, scope ->> 'name', scope -> 'rules' FROM jsonb_array_elements(p_receipt) scope;
   PERFORM guard.require(guard.has_exact_ledger(c), 'execution_incomplete');

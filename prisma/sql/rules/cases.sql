@@ -81,8 +81,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
   v_execution uuid;
 BEGIN
-  INSERT INTO execution (case_id, number, inventory_id, approved_by, plan_checksum)
-  SELECT c.id, count(*) + 1, p_inventory, p_approver, c.plan_checksum FROM execution WHERE case_id = c.id
+  INSERT INTO execution (id, case_id, number, inventory_id, approved_by, plan_checksum)
+  SELECT guard.time_ordered_id(), c.id, count(*) + 1, p_inventory, p_approver, c.plan_checksum FROM execution WHERE case_id = c.id
   RETURNING id INTO v_execution;
   UPDATE erasure_case
   SET stage = CASE WHEN not_before > now() THEN 'scheduled' ELSE 'erasing' END,

@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node
-import type { Contract as End } from '../../snapshots/a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5/contract';
-import endContract from '../../snapshots/a42e2dfa60063cbe29724f3a16254e1684a17b6ddeae2e5b6fce90636de86df5/contract.json' with { type: 'json' };
+import type { Contract as End } from '../../snapshots/adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0/contract';
+import endContract from '../../snapshots/adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0/contract.json' with { type: 'json' };
 import { readFileSync } from 'node:fs';
 import {
   rawSql,
@@ -123,6 +123,28 @@ export default class M extends Migration<never, End> {
           col('jws', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
         ],
         constraints: [primaryKey(['case_id'])],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'control_restore',
+        columns: [
+          col('acknowledged_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('acknowledged_by', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
+          col('detected_at', 'timestamptz(3)', {
+            notNull: true,
+            default: fn(sql`now()`),
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('id', 'uuid', {
+            notNull: true,
+            default: fn(sql`gen_random_uuid()`),
+            codecRef: { codecId: 'pg/uuid@1' },
+          }),
+          col('newest_lost', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+        ],
+        constraints: [primaryKey(['id'])],
       }),
       this.createTable({
         schema: 'control',
@@ -255,6 +277,7 @@ export default class M extends Migration<never, End> {
           col('inventory_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
           col('number', 'int4', { notNull: true, codecRef: { codecId: 'pg/int4@1' } }),
           col('plan_checksum', 'text', { codecRef: { codecId: 'pg/text@1' } }),
+          col('position', 'int8', { codecRef: { codecId: 'pg/int8number@1' } }),
           col('verified_at', 'timestamptz(3)', {
             codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
           }),
@@ -391,6 +414,57 @@ export default class M extends Migration<never, End> {
           col('request_digest', 'bytea', { notNull: true, codecRef: { codecId: 'pg/bytea@1' } }),
         ],
         constraints: [primaryKey(['id'])],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'replay',
+        columns: [
+          col('approved_by', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
+          col('blockers', 'jsonb', {
+            notNull: true,
+            default: fn(sql`'[]'::jsonb`),
+            codecRef: { codecId: 'pg/jsonb@1' },
+          }),
+          col('confirmed', 'jsonb', { notNull: true, codecRef: { codecId: 'pg/jsonb@1' } }),
+          col('created_at', 'timestamptz(3)', {
+            notNull: true,
+            default: fn(sql`now()`),
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('excluded', 'jsonb', { notNull: true, codecRef: { codecId: 'pg/jsonb@1' } }),
+          col('finished_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('id', 'uuid', {
+            notNull: true,
+            default: fn(sql`gen_random_uuid()`),
+            codecRef: { codecId: 'pg/uuid@1' },
+          }),
+          col('position', 'int8', { codecRef: { codecId: 'pg/int8number@1' } }),
+          col('requested_by', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+          col('status', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+          col('totals', 'jsonb', { codecRef: { codecId: 'pg/jsonb@1' } }),
+          col('whole', 'bool', { notNull: true, codecRef: { codecId: 'pg/bool@1' } }),
+        ],
+        constraints: [
+          primaryKey(['id']),
+          checkExpression(
+            'replay_status_check_e8800793',
+            sql`"status" IN ('awaiting_approval', 'running', 'completed', 'failed')`,
+          ),
+          checkExpression('two_people_rule_in_a_replay_ff817811', sql`approved_by <> requested_by`),
+        ],
+      }),
+      this.createTable({
+        schema: 'control',
+        table: 'replay_finding',
+        columns: [
+          col('blockers', 'jsonb', { notNull: true, codecRef: { codecId: 'pg/jsonb@1' } }),
+          col('case_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+          col('replay_id', 'uuid', { notNull: true, codecRef: { codecId: 'pg/uuid@1' } }),
+          col('result', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+        ],
+        constraints: [primaryKey(['replay_id', 'case_id'])],
       }),
       this.createTable({
         schema: 'control',
@@ -567,6 +641,40 @@ export default class M extends Migration<never, End> {
       }),
       this.createTable({
         schema: 'control',
+        table: 'sweep',
+        columns: [
+          col('blockers', 'jsonb', {
+            notNull: true,
+            default: fn(sql`'[]'::jsonb`),
+            codecRef: { codecId: 'pg/jsonb@1' },
+          }),
+          col('created_at', 'timestamptz(3)', {
+            notNull: true,
+            default: fn(sql`now()`),
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('finished_at', 'timestamptz(3)', {
+            codecRef: { codecId: 'pg/timestamptz-date@1', typeParams: { precision: 3 } },
+          }),
+          col('id', 'uuid', {
+            notNull: true,
+            default: fn(sql`gen_random_uuid()`),
+            codecRef: { codecId: 'pg/uuid@1' },
+          }),
+          col('requested_by', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
+          col('status', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
+          col('totals', 'jsonb', { codecRef: { codecId: 'pg/jsonb@1' } }),
+        ],
+        constraints: [
+          primaryKey(['id']),
+          checkExpression(
+            'sweep_status_check_e8800793',
+            sql`"status" IN ('awaiting_approval', 'running', 'completed', 'failed')`,
+          ),
+        ],
+      }),
+      this.createTable({
+        schema: 'control',
         table: 'webhook_delivery',
         columns: [
           col('attempts', 'int4', {
@@ -632,6 +740,12 @@ export default class M extends Migration<never, End> {
         table: 'execution',
         constraint: 'execution_case_id_number_key',
         columns: ['case_id', 'number'],
+      }),
+      this.addUnique({
+        schema: 'control',
+        table: 'execution',
+        constraint: 'execution_position_key',
+        columns: ['position'],
       }),
       this.addUnique({
         schema: 'control',
@@ -713,6 +827,13 @@ export default class M extends Migration<never, End> {
       this.createIndex({
         schema: 'control',
         table: 'erasure_case',
+        index: 'completed_cases_72a65121',
+        columns: ['closed_at', 'id'],
+        extras: { where: sql`stage = 'completed'` },
+      }),
+      this.createIndex({
+        schema: 'control',
+        table: 'erasure_case',
         index: 'erasure_case_deadline_id_idx_3c3f2b62',
         columns: ['deadline', 'id'],
       }),
@@ -768,6 +889,13 @@ export default class M extends Migration<never, End> {
       }),
       this.createIndex({
         schema: 'control',
+        table: 'replay',
+        index: 'one_replay_at_a_time_2308579e',
+        columns: ['status'],
+        extras: { where: sql`status = 'running'`, unique: true },
+      }),
+      this.createIndex({
+        schema: 'control',
         table: 'retention_review',
         index: 'open_retention_reviews_952e3d44',
         columns: ['due_at'],
@@ -816,6 +944,18 @@ export default class M extends Migration<never, End> {
         table: 'stored_page',
         index: 'stored_page_case_id_topic_id_idx_4f4848e1',
         columns: ['case_id', 'topic', 'id'],
+      }),
+      this.createIndex({
+        schema: 'control',
+        table: 'sweep',
+        index: 'sweep_created_at_idx_225d8c0f',
+        columns: ['created_at'],
+      }),
+      this.createIndex({
+        schema: 'control',
+        table: 'sweep',
+        index: 'sweep_status_finished_at_idx_8757b8f5',
+        columns: ['status', 'finished_at'],
       }),
       this.createIndex({
         schema: 'control',
@@ -897,6 +1037,15 @@ export default class M extends Migration<never, End> {
       }),
       this.addForeignKey({
         schema: 'control',
+        table: 'replay_finding',
+        foreignKey: {
+          name: 'replay_finding_replay_id_fkey',
+          columns: ['replay_id'],
+          references: { schema: 'control', table: 'replay', columns: ['id'] },
+        },
+      }),
+      this.addForeignKey({
+        schema: 'control',
         table: 'retention_review',
         foreignKey: {
           name: 'retention_review_case_id_fkey',
@@ -964,6 +1113,7 @@ export default class M extends Migration<never, End> {
       this.enableRowLevelSecurity({ schema: 'control', table: 'captured_value' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'case_event' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'certificate' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'control_restore' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'erasure_case' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'execution' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'handling_task' }),
@@ -971,6 +1121,8 @@ export default class M extends Migration<never, End> {
       this.enableRowLevelSecurity({ schema: 'control', table: 'inventory' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'ledger_entry' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'proposal' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'replay' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'replay_finding' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'retention_review' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'review' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'review_attempt' }),
@@ -978,6 +1130,7 @@ export default class M extends Migration<never, End> {
       this.enableRowLevelSecurity({ schema: 'control', table: 'staff' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'staff_role' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'stored_page' }),
+      this.enableRowLevelSecurity({ schema: 'control', table: 'sweep' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'webhook_delivery' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'webhook_target' }),
       this.enableRowLevelSecurity({ schema: 'control', table: 'wrapped_key' }),
@@ -1052,6 +1205,19 @@ export default class M extends Migration<never, End> {
         policy: {
           naming: { kind: 'wire', prefix: 'read_certificate', hash: '3d9e4b39' },
           tableName: 'certificate',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
+        table: 'control_restore',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_control_restore', hash: '3d9e4b39' },
+          tableName: 'control_restore',
           namespaceId: 'control',
           operation: 'select',
           roles: ['quietus_service'],
@@ -1152,6 +1318,32 @@ export default class M extends Migration<never, End> {
       }),
       this.createRlsPolicy({
         schema: 'control',
+        table: 'replay',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_replay', hash: '3d9e4b39' },
+          tableName: 'replay',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
+        table: 'replay_finding',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_replay_finding', hash: '3d9e4b39' },
+          tableName: 'replay_finding',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
         table: 'retention_review',
         policy: {
           naming: { kind: 'wire', prefix: 'read_retention_review', hash: '3d9e4b39' },
@@ -1243,6 +1435,19 @@ export default class M extends Migration<never, End> {
       }),
       this.createRlsPolicy({
         schema: 'control',
+        table: 'sweep',
+        policy: {
+          naming: { kind: 'wire', prefix: 'read_sweep', hash: '3d9e4b39' },
+          tableName: 'sweep',
+          namespaceId: 'control',
+          operation: 'select',
+          roles: ['quietus_service'],
+          using: sql`true`,
+          permissive: true,
+        },
+      }),
+      this.createRlsPolicy({
+        schema: 'control',
         table: 'webhook_delivery',
         policy: {
           naming: { kind: 'wire', prefix: 'read_webhook_delivery', hash: '3d9e4b39' },
@@ -1286,7 +1491,7 @@ export default class M extends Migration<never, End> {
         operationClass: 'additive',
         target: { id: 'postgres' },
         precheck: [],
-        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/certificate.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/open-case.sql","commands/propose.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/sessions.sql","commands/staff.sql","commands/steer-case.sql","commands/webhooks.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
+        execute: ["begin.sql","rules/authorize.sql","rules/cases.sql","rules/handling.sql","rules/ledger.sql","rules/record.sql","rules/refuse.sql","commands/api-keys.sql","commands/approve-case.sql","commands/captured-values.sql","commands/certificate.sql","commands/freeze-inventory.sql","commands/hold.sql","commands/keyring.sql","commands/ledger.sql","commands/open-case.sql","commands/propose.sql","commands/replay.sql","commands/review-retention.sql","commands/review.sql","commands/rule.sql","commands/run-execution.sql","commands/sessions.sql","commands/staff.sql","commands/steer-case.sql","commands/sweep.sql","commands/webhooks.sql","guards/case.sql","guards/history.sql","guards/readiness.sql","end.sql"].map((file) => ({
           description: file,
           sql: readFileSync(new URL(`../../../sql/${file}`, import.meta.url), 'utf8'),
         })),

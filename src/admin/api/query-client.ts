@@ -1,7 +1,8 @@
 import { focusManager, MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { faultOf } from './client.ts';
 
-export const meKey = ['/admin/me'];
+const meKey = ['/admin/me'];
+export const ledgerKey = ['/admin/ledger'] as const;
 
 /** A refusal of authority means that what the page believes about its user is out of date. */
 function recheckUser(error: Error): void {
@@ -10,15 +11,21 @@ function recheckUser(error: Error): void {
   }
 }
 
+/** A command of any kind may change any page, and so may the refusal of one. */
+function refreshAll(): Promise<void> {
+  // That answer waits on every store, and one that is down must not hold up each button.
+  void queryClient.invalidateQueries({ queryKey: ledgerKey });
+  return queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== ledgerKey[0] });
+}
+
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError(error, { queryKey }) {
       if (queryKey[0] !== meKey[0]) recheckUser(error);
     },
   }),
-  // A command of any kind may change any page, and so may the refusal of one.
   mutationCache: new MutationCache({
-    onSettled: (_answer, _error, _input, _result, { meta }) => meta?.['isLocal'] ?? queryClient.invalidateQueries(),
+    onSettled: (_answer, _error, _input, _result, { meta }) => meta?.['isLocal'] ?? refreshAll(),
   }),
   defaultOptions: {
     queries: { retry: false, refetchInterval: 15_000, networkMode: 'always' },

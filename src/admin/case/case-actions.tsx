@@ -45,9 +45,9 @@ export function CaseActions({ of }: CaseProps): ReactNode {
       )}
       {can('operate') && of.canCancel && (
         <CommandDialog
-          label="Cancel"
+          label="Cancel the case"
           title="Cancel this case"
-          submit="Cancel the case"
+          submit="Cancel it for good"
           danger
           run={() => command(of, 'cancel')}
           explanation="Nothing has been erased yet. Cancelling closes the case for good, and shreds what was captured."

@@ -53,6 +53,11 @@ export function NextStep({ of }: CaseProps): ReactNode {
           {of.closedAt ? 'See the receipt' : `${mayReview ? 'Review' : 'See'} the proposal`}
         </Button>
       )}
+      {of.status === 'completed' && (
+        <Button component={Link} to="certificate">
+          See the certificate
+        </Button>
+      )}
     </>
   );
   if (step)

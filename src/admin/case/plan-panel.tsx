@@ -6,9 +6,9 @@ import { Facts, Listing, Mono } from '../shared/facts.tsx';
 import { words } from '../shared/format.ts';
 import { Notice } from '../shared/notice.tsx';
 import { Panel } from '../shared/page.tsx';
+import { ScopeList } from '../shared/scope-list.tsx';
 import { useStaff } from '../shell/staff.ts';
 import { command, type CaseProps } from './commands.ts';
-import { ScopeList } from './scope-list.tsx';
 
 const causes = {
   staff_request: 'A rehearsal matched these rows, and changed none. The counts may differ by the time that it runs.',

@@ -2,15 +2,15 @@ import { Divider, Text, Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Report } from '../../api/schemas/erasures.ts';
 import { useResource } from '../api/use-resource.ts';
-import { domains } from '../handling/domains.ts';
+import { domainLabel } from '../handling/domains.ts';
 import { Facts } from '../shared/facts.tsx';
-import { date, moment, words } from '../shared/format.ts';
+import { exactDate, moment, words } from '../shared/format.ts';
 import { Loaded } from '../shared/loaded.tsx';
 import { OutsideList } from '../shared/outside-list.tsx';
 import { Panel } from '../shared/page.tsx';
+import { ScopeList } from '../shared/scope-list.tsx';
 import { Tag } from '../shared/tag.tsx';
 import type { CaseProps } from './commands.ts';
-import { ScopeList } from './scope-list.tsx';
 
 function progressOf({ status, rules }: Report['scopes'][number]): ReactNode {
   if (status === 'completed') return <Tag tone="good">Read back</Tag>;
@@ -23,8 +23,8 @@ function progressOf({ status, rules }: Report['scopes'][number]): ReactNode {
 
 function AcceptedHandling({ handling }: { handling: NonNullable<Report['handling']> }): ReactNode {
   const outcomes = handling.tasks.map(({ domain, outcome, reviewBy }): [string, string] => [
-    domains[domain as keyof typeof domains].label,
-    words(outcome) + (reviewBy ? `, to be reviewed by ${date(reviewBy)}` : ''),
+    domainLabel(domain),
+    words(outcome) + (reviewBy ? `, to be reviewed by ${exactDate(reviewBy)}` : ''),
   ]);
   return (
     <>

@@ -14,6 +14,8 @@ export const domains: Record<Task['domain'], { label: string; covers: string }> 
   unclassified_storage: { label: 'Unclassified storage', covers: 'Places that the inventory does not list' },
 };
 
+export const domainLabel = (domain: string): string => domains[domain as Task['domain']].label;
+
 export const outcomeTones: Record<Task['outcome'], Tone> = {
   unknown: 'bad',
   documented_erasure: 'good',

@@ -1,5 +1,6 @@
 const locale = 'en-GB';
 const dates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium' });
+const exactDates = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeZone: 'UTC' });
 const moments = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
 const exactMoments = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'long', timeZone: 'UTC' });
 
@@ -7,6 +8,7 @@ export const date = (timestamp: string): string => dates.format(new Date(timesta
 export const moment = (timestamp: string): string => moments.format(new Date(timestamp));
 /** For what is signed, which must read the same in every time zone. */
 export const exactMoment = (timestamp: string): string => exactMoments.format(new Date(timestamp));
+export const exactDate = (timestamp: string): string => exactDates.format(new Date(timestamp));
 
 export const number = (value: number): string => value.toLocaleString(locale);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;

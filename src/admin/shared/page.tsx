@@ -17,7 +17,7 @@ export function Page({ title, lead, back, actions, children }: PageProps): React
       <Group justify="space-between" align="end">
         <Stack gap={2} miw={0}>
           {back && (
-            <Anchor component={Link} to={back.to} w="fit-content">
+            <Anchor component={Link} to={back.to} w="fit-content" className="screen-only">
               ← {back.label}
             </Anchor>
           )}
@@ -28,7 +28,9 @@ export function Page({ title, lead, back, actions, children }: PageProps): React
             </Text>
           )}
         </Stack>
-        <Group gap="xs">{actions}</Group>
+        <Group gap="xs" className="screen-only">
+          {actions}
+        </Group>
       </Group>
       {children}
     </Stack>

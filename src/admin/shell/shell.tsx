@@ -2,6 +2,7 @@ import { AppShell, Box, Burger, Button, Group, Text } from '@mantine/core';
 import { useDidUpdate, useDisclosure } from '@mantine/hooks';
 import { useRef, type ReactNode } from 'react';
 import { Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { RestoreBanner } from '../upkeep/restore-banner.tsx';
 import { AccountMenu } from './account-menu.tsx';
 import mark from './mark.svg';
 import { Navigation } from './navigation.tsx';
@@ -19,7 +20,7 @@ export function Shell(): ReactNode {
       navbar={{ width: 200, breakpoint: 'md', collapsed: { mobile: !isMenuOpen } }}
       padding="lg"
     >
-      <AppShell.Header>
+      <AppShell.Header className="screen-only">
         <Button className="skip-link" onClick={() => main.current?.focus()}>
           Skip to the page
         </Button>
@@ -32,13 +33,14 @@ export function Shell(): ReactNode {
           <AccountMenu />
         </Group>
       </AppShell.Header>
-      <AppShell.Navbar p="xs" aria-label="Pages">
+      <AppShell.Navbar className="screen-only" p="xs" aria-label="Pages">
         <Navigation onChoose={menu.close} />
       </AppShell.Navbar>
       <AppShell.Main ref={main} tabIndex={-1}>
-        {/* The key drops every form, confirmation and awaited answer when the page changes its subject. */}
-        <Box key={pathname} maw={1280} mx="auto">
-          <Outlet />
+        <Box maw={1280} mx="auto">
+          <RestoreBanner />
+          {/* The key drops every form, confirmation and awaited answer when the page changes its subject. */}
+          <Outlet key={pathname} />
         </Box>
       </AppShell.Main>
       <ScrollRestoration />

@@ -159,4 +159,5 @@ export type CaseQuery = z.infer<typeof caseQuery>;
 export type CaseSummary = z.infer<typeof caseSummary>;
 export type CasePage = z.infer<typeof casePage>;
 export type CaseCounts = z.infer<typeof caseCounts>;
+export type RetentionReview = z.infer<typeof retentionReviewList>['reviews'][number];
 export type CaseDetail = z.infer<typeof caseDetail>;

@@ -1,17 +1,16 @@
-import { Button, CopyButton, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { ApiKey, ApiKeyList, NewApiKey } from '../../api/schemas/staff.ts';
 import { post } from '../api/client.ts';
 import { useResource } from '../api/use-resource.ts';
 import { CommandDialog } from '../shared/command-dialog.tsx';
 import { DataTable, type Column } from '../shared/data-table.tsx';
-import { Mono } from '../shared/facts.tsx';
 import { date } from '../shared/format.ts';
 import { Loaded } from '../shared/loaded.tsx';
-import { Notice } from '../shared/notice.tsx';
 import { Empty, Panel } from '../shared/page.tsx';
 import { Tag } from '../shared/tag.tsx';
 import { useStaff } from '../shell/staff.ts';
+import { NewSecret } from './new-secret.tsx';
 import { Revoke } from './revoke.tsx';
 
 const columns: Column<ApiKey>[] = [
@@ -28,19 +27,6 @@ const actions: Column<ApiKey> = {
   align: 'right',
   cell: ({ id, name, revokedAt }) => !revokedAt && <Revoke name={name} path={`/admin/keys/${id}`} />,
 };
-
-function NewSecret({ secret }: { secret: string }): ReactNode {
-  const copy = (
-    <CopyButton value={secret}>
-      {(clip) => <Button onClick={clip.copy}>{clip.copied ? 'Copied' : 'Copy'}</Button>}
-    </CopyButton>
-  );
-  return (
-    <Notice tone="good" title="Copy the key now. It cannot be shown again." action={copy}>
-      <Mono>{secret}</Mono>
-    </Notice>
-  );
-}
 
 export function KeysPanel(): ReactNode {
   const mayChange = useStaff().can('administer');

@@ -68,7 +68,7 @@ function Remedies({ of, blocker }: CaseProps & { blocker: Blocker }): ReactNode 
           explanation="The case then waits for a second person to approve its new plan."
         />
       )}
-      {!isHeld && (
+      {!isHeld && blocker.code !== 'control_restored' && (
         <CommandButton variant="default" run={() => command(of, 'resume')}>
           Resume
         </CommandButton>

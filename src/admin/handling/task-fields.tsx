@@ -42,11 +42,7 @@ export function TaskFields({ task, onChange, onCopyToAll }: TaskFieldsProps): Re
             </Group>
           </SimpleGrid>
           <Group align="start" gap="xl">
-            <Radio.Group
-              label="Outcome"
-              value={task.outcome}
-              onChange={(outcome) => onChange({ outcome: outcome as DraftTask['outcome'] })}
-            >
+            <Radio.Group label="Outcome" value={task.outcome} onChange={(outcome) => onChange({ outcome })}>
               <Group mih={36}>
                 {Object.keys(outcomeTones).map((outcome) => (
                   <Radio key={outcome} value={outcome} label={words(outcome)} />

@@ -8,10 +8,12 @@ import { serveAdminApp } from './admin-app.ts';
 import type { App, Context } from './context.ts';
 import { serveReference } from './openapi.ts';
 import { sendProblem } from './problems.ts';
+import { batchRoutes } from './routes/batches.ts';
 import { bulkRoutes } from './routes/bulk.ts';
 import { caseActionRoutes } from './routes/case-actions.ts';
 import { caseRoutes } from './routes/cases.ts';
 import { certificateRoutes, publishKeys } from './routes/certificates.ts';
+import { documentRoutes } from './routes/documents.ts';
 import { erasureRoutes } from './routes/erasures.ts';
 import { handlingRoutes } from './routes/handling.ts';
 import { healthRoutes } from './routes/health.ts';
@@ -31,7 +33,9 @@ const authenticatedRoutes = [
   holdRoutes,
   inventoryRoutes,
   staffRoutes,
+  batchRoutes,
   certificateRoutes,
+  documentRoutes,
   webhookRoutes,
 ];
 

@@ -49,34 +49,40 @@ async function staffPlan({ keys }: Control, site: Site, { key }: Subject): Promi
   };
 }
 
-/** Records a request. Returns false for an exact retry, which is told before the subject is looked for. */
-export async function openCase(services: Services, caller: Caller, request: CaseRequest): Promise<boolean> {
-  const { control } = services;
+function digestOf({ keys }: Control, caller: Caller, request: CaseRequest): Buffer {
+  const { subject, identity, receivedAt, notBefore, regulation } = request;
+  const content = [
+    'actor' in caller,
+    subject,
+    identity?.method,
+    identity?.reference,
+    receivedAt,
+    notBefore,
+    regulation,
+  ];
+  return keys.digest('request', ...content);
+}
+
+export function refuseAddressesIn({ subject, identity }: CaseRequest, site: Site): Promise<void> {
+  return refuseAddresses(Object.values(identity ?? {}), () => captureSubject(site, subject));
+}
+
+/** Records a request whose subject has been looked for. Returns false for an exact retry. */
+export async function recordCase(
+  control: Control,
+  caller: Caller,
+  request: CaseRequest,
+  { inventory, site, subject }: { inventory: string; site: Site; subject: Subject | 'down' },
+): Promise<boolean> {
   const { id, subject: key, identity, receivedAt, notBefore, regulation } = request;
-  const byStaff = 'actor' in caller;
-  const content = [byStaff, key, identity?.method, identity?.reference, receivedAt, notBefore, regulation];
-  const requestDigest = control.keys.digest('request', ...content);
-  if (await isRetry(control, id, requestDigest)) return false;
-
-  const inventory = await currentInventoryId(control);
-  const site = await siteOf(services, inventory);
-  const subject = await (byStaff ? findSubject : findUnlessDown)(site, key);
-  if (!subject) {
-    // The account may be gone because a case, even this very one sent twice, has just erased it.
-    if (await isRetry(control, id, requestDigest)) return false;
-    const open = await openCaseOf(control, { key, witness: null });
-    throw open ? new Refusal('case_open', { facts: { caseId: open.id } }) : new Refusal('subject_not_found');
-  }
-  await refuseAddresses(Object.values(identity ?? {}), () => captureSubject(site, key));
-
   return control.call('open_case', {
     ...caller,
     ...(subject === 'down'
       ? sealSubject(control.keys, { key, witness: null })
       : foundSubject(control.keys, site.inventory, subject)),
-    ...(byStaff && subject !== 'down' ? await staffPlan(control, site, subject) : {}),
+    ...('actor' in caller && subject !== 'down' ? await staffPlan(control, site, subject) : {}),
     case: id,
-    requestDigest,
+    requestDigest: digestOf(control, caller, request),
     inventory,
     identityMethod: identity?.method,
     identityReference: identity?.reference,
@@ -84,4 +90,24 @@ export async function openCase(services: Services, caller: Caller, request: Case
     receivedAt: receivedAt && new Date(receivedAt),
     notBefore: notBefore && new Date(notBefore),
   });
+}
+
+/** Records a request. Returns false for an exact retry, which is told before the subject is looked for. */
+export async function openCase(services: Services, caller: Caller, request: CaseRequest): Promise<boolean> {
+  const { control } = services;
+  const { id, subject: key } = request;
+  const requestDigest = digestOf(control, caller, request);
+  if (await isRetry(control, id, requestDigest)) return false;
+
+  const inventory = await currentInventoryId(control);
+  const site = await siteOf(services, inventory);
+  const subject = await ('actor' in caller ? findSubject : findUnlessDown)(site, key);
+  if (!subject) {
+    // The account may be gone because a case, even this very one sent twice, has just erased it.
+    if (await isRetry(control, id, requestDigest)) return false;
+    const open = await openCaseOf(control, { key, witness: null });
+    throw open ? new Refusal('case_open', { facts: { caseId: open.id } }) : new Refusal('subject_not_found');
+  }
+  await refuseAddressesIn(request, site);
+  return recordCase(control, caller, request, { inventory, site, subject });
 }

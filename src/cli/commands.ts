@@ -37,12 +37,16 @@ export function addErasureCommands(program: Command): void {
     .description('hold an inventory against the stores')
     .requiredOption('--inventory <file>', 'the inventory')
     .action(lazy(() => import('./check.ts'), 'runCheck'));
-  withDates(program.command('erase <key>'))
+  withDates(program.command('erase [key]'))
     .description("open a case with the application's API key")
     .option('--wait', 'show progress, and then the report')
     .option('--id <uuid>', "the case's ID, which makes a retry safe (default: a new one)")
     .option('--method <text>', 'how the requester proved who they are', 'command_line')
     .option('--reference <text>', 'where that proof is kept')
+    .addOption(new Option('--from <file>', 'open a case for each subject in this CSV file').conflicts(['wait', 'id']))
+    .option('--column <name>', 'with --from: the column of keys (default: subject)')
+    .option('--exact-keys', 'with --from: no spreadsheet has rounded the keys')
+    .option('--dry-run', 'with --from: check every line, and open nothing')
     .action(lazy(() => import('./erase.ts'), 'erase'));
 }
 

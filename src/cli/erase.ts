@@ -1,20 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Presets, SingleBar } from 'cli-progress';
+import type { Command } from 'commander';
 import type { Acknowledgement, Erasure, Report } from '../api/schemas/erasures.ts';
 import { path, request } from './client.ts';
-import { paragraphs, print, type Output } from './output.ts';
+import type { EraseListOptions } from './list/erase-list.ts';
+import { paragraphs, print } from './output.ts';
 import { reportText } from './report-text.ts';
 
 const pollMs = 200;
 
-interface EraseOptions extends Output {
+interface EraseOptions extends EraseListOptions {
+  readonly from?: string;
   readonly wait?: boolean;
   readonly id?: string;
-  readonly method: string;
-  readonly reference?: string;
-  readonly receivedAt?: string;
-  readonly notBefore?: string;
-  readonly regulation?: string;
 }
 
 /** An outage heals by itself, so the wait goes on through it. */
@@ -44,7 +42,7 @@ async function watch(id: string): Promise<Erasure> {
   }
 }
 
-export async function erase(subject: string, options: EraseOptions): Promise<number> {
+async function eraseOne(subject: string, options: EraseOptions): Promise<number> {
   const { id = crypto.randomUUID(), method, reference = `cli-${id}`, receivedAt, notBefore, regulation } = options;
   const body = { id, subject, identity: { method, reference }, receivedAt, notBefore, regulation };
   const answer = await request<Acknowledgement>('application', '/v1/erasures', body);
@@ -64,4 +62,14 @@ export async function erase(subject: string, options: EraseOptions): Promise<num
     paragraphs(reportText(report), ...blockers.map(({ code, message }) => `${message} (${code})`)),
   );
   return status === 'blocked' || status === 'cancelled' ? 1 : 0;
+}
+
+export async function erase(subject: string | undefined, options: EraseOptions, command: Command): Promise<number> {
+  const { from, column, exactKeys, dryRun } = options;
+  if (from !== undefined && subject === undefined)
+    return (await import('./list/erase-list.ts')).eraseList(from, options);
+  if (from !== undefined || subject === undefined) command.error('error: give either a key or --from');
+  // Above all, --dry-run must never be ignored.
+  if (column || exactKeys || dryRun) command.error('error: --column, --exact-keys and --dry-run need --from');
+  return eraseOne(subject, options);
 }

@@ -1,5 +1,10 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { lazy } from './commands.ts';
+
+function day(text: string): string {
+  if (new Date(text).toJSON()?.slice(0, 10) === text) return text;
+  throw new InvalidArgumentError('Give a day such as 2027-01-31.');
+}
 
 export function addProofCommands(program: Command): void {
   const load = (): Promise<typeof import('./certificates.ts')> => import('./certificates.ts');
@@ -14,6 +19,17 @@ export function addProofCommands(program: Command): void {
     .description('check a certificate, offline, and show what it says')
     .requiredOption('--keys <file>', 'the published keys')
     .action(lazy(load, 'verify'));
+  program
+    .command('export')
+    .description('list the cases of a period, for an auditor')
+    .requiredOption('--from <day>', 'the first day of receipt, in UTC', day)
+    .requiredOption('--to <day>', 'the last, included', day)
+    .addOption(new Option('--format <format>', '--json means jsonl').choices(['csv', 'jsonl']).default('csv'))
+    .action(lazy(() => import('./export.ts'), 'exportCases'));
+  program
+    .command('describe')
+    .description('say in plain words what erasure does, for terms and settings')
+    .action(lazy(() => import('./describe.ts'), 'describe'));
 }
 
 export function addWebhookCommands(program: Command): void {

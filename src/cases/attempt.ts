@@ -73,10 +73,10 @@ export async function attempt<T>(
     const run = await runOf(services, await withSubjectResolved(services, of), options.access);
     const result = await work({
       ...run,
-      async checkpoint() {
+      async checkpoint(journalled) {
         options.signal.throwIfAborted();
         if (performance.now() - startedAt > recoveredAfterMs) await clearOutage();
-        return run.checkpoint();
+        return run.checkpoint(journalled);
       },
     });
     await clearOutage();

@@ -1,4 +1,5 @@
 import type { Control } from '../control/control.ts';
+import { Refusal } from '../control/refusal.ts';
 import type { Captured, Checkpoint, Run } from '../erasure/run.ts';
 import { inventoryById, siteOf } from './inventories.ts';
 import { memoryOf } from './memory.ts';
@@ -18,6 +19,7 @@ export class Stopped extends Error {
 
 interface CheckpointAnswer {
   readonly mayRun: boolean;
+  readonly isRestored: boolean;
   readonly holdsVersion: string;
   readonly holds: string[] | null;
 }
@@ -25,16 +27,19 @@ interface CheckpointAnswer {
 /** `write` marks the first write, after which the case cannot be cancelled. `inspect` reads outside an execution. */
 export type Access = 'write' | 'read' | 'inspect';
 
-function checkpointOf({ call, keys }: Control, of: Case, access: Access): Checkpoint {
+/** Without a case, it is a sweep's or a replay's. */
+export function checkpointOf({ call, keys }: Control, of?: Case, access: Access = 'inspect'): Checkpoint {
   let known = { version: '', values: [] as Captured[] };
-  return async () => {
+  return async (journalled) => {
     const asked = known;
-    const { mayRun, holdsVersion, holds } = await call<CheckpointAnswer>('checkpoint', {
-      case: of.id,
-      execution: of.executionId,
+    const { mayRun, isRestored, holdsVersion, holds } = await call<CheckpointAnswer>('checkpoint', {
+      case: of?.id ?? null,
+      execution: of?.executionId ?? null,
+      journalled,
       writes: access === 'write',
       holdsVersion: asked.version,
     });
+    if (isRestored && !of) throw new Refusal('control_restored');
     if (!mayRun && access !== 'inspect') throw new Stopped();
     if (!holds) return asked.values;
     known = { version: holdsVersion, values: holds.flatMap((hex) => keys.open<Captured[]>(Buffer.from(hex, 'hex'))) };

@@ -46,7 +46,7 @@ async function waitOutWriters({ plan: { model }, connections }: Session): Promis
 }
 
 /** Only IDs are evidence now: an address or a handle may have passed to someone else since the verification. */
-async function readResidue(session: Session, run: Run): Promise<Residue[]> {
+export async function readResidue(session: Session, run: Run): Promise<Residue[]> {
   const known = await recall(session, run, true);
   const found = await capture(session, known, { takes: ({ kind }) => kind === 'id', testsSharing: false });
   return residueOf(await readBack(jobOf(session, run, found, 'late')));

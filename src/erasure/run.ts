@@ -50,8 +50,9 @@ export type Ruling = Concern & { readonly decision: 'confirm' | 'exclude' };
 /**
  * Called inside every batch, after the lock that `quiesce` waits for and before any change. It throws to stop the
  * work, and resolves to the values of everyone who is on hold, with `subject` among the identifiers.
+ * `journalled` are the newest executions in the store's journal, by which a restored control database is known.
  */
-export type Checkpoint = () => Promise<readonly Captured[]>;
+export type Checkpoint = (journalled?: readonly string[]) => Promise<readonly Captured[]>;
 
 /** One execution of one case. */
 export interface Run extends Site {

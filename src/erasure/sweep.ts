@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { retentionRules } from '../inventory/declared.ts';
 import { parseDuration } from '../inventory/duration.ts';
 import type { Inventory } from '../inventory/format.ts';
@@ -82,11 +81,10 @@ async function countUndated(session: Session, rules: readonly Rule[]): Promise<S
   return questions.map(({ table }, at) => ({ table: table.label, rows: counts[at]! })).filter(({ rows }) => rows > 0);
 }
 
-/** Runs the retention rules for whatever would pass its age before the next sweep. */
-export function sweep(site: Site, checkpoint: Checkpoint): Promise<Swept> {
+/** Runs the retention rules for whatever would pass its age before the next sweep. A retry keeps its `id`. */
+export function sweep(site: Site, id: string, checkpoint: Checkpoint): Promise<Swept> {
   return inSession(site, async (session) => {
     const { inventory, markKey } = site;
-    const id = randomUUID();
     const dueBy = new Date(Date.now() + sweepIntervalMs(inventory)).toISOString();
     const terms = { markKey, checkpoint, dueBy, caseId: id, executionId: id, rulings: [], transient: true };
     const job = new Job(session, {

@@ -29,6 +29,8 @@ export class Job {
   readonly terms: Terms;
   #frame: Frame;
   readonly #attempts = new Map<string, Attempt>();
+  /** The stores whose journal a checkpoint has been told of. */
+  readonly #heard = new Set<string>();
 
   constructor(session: Session, terms: Terms) {
     const { plan, knowledge, markKey, caseId, executionId, dueBy, reading } = terms;
@@ -46,8 +48,8 @@ export class Job {
     return connectionTo(this.session, store);
   }
 
-  async checkpoint(): Promise<void> {
-    this.#frame = { ...this.#frame, held: valuesOf(await this.terms.checkpoint()) };
+  async checkpoint(journalled?: readonly string[]): Promise<void> {
+    this.#frame = { ...this.#frame, held: valuesOf(await this.terms.checkpoint(journalled)) };
   }
 
   async recapture(): Promise<void> {
@@ -74,7 +76,8 @@ export class Job {
     for (let tries = 1; ; tries++) {
       try {
         return await inBatch(attempt, async () => {
-          await this.checkpoint();
+          await this.checkpoint(this.#heard.has(store) ? undefined : attempt.journalled);
+          this.#heard.add(store);
           return work();
         });
       } catch (error) {

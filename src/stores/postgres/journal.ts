@@ -9,7 +9,11 @@ const installLock = "hashtext('quietus'), 2";
 
 const missingJournal = /^(42P01|3F000)$/;
 
-export const journalTables = ['executions', 'counts', 'marks'] as const;
+export const journalTables = ['executions', 'counts', 'marks', 'watermark'] as const;
+
+/** Executions' IDs rise with time. It takes a few, since the newest by ID need not have been the last to commit. */
+export const newestExecutions =
+  'array(select id::text from (select id from quietus.executions where not transient order by id desc limit 16) newest)';
 
 // CREATE SCHEMA IF NOT EXISTS needs the right to create schemas even when the schema is there.
 const definition = `
@@ -25,7 +29,6 @@ const definition = `
       started_at timestamptz not null default now(),
       verified_at timestamptz
     );
-    create index executions_by_start on quietus.executions (started_at, id);
     create index transient_executions on quietus.executions (started_at) where transient;
     create table quietus.counts (
       execution_id uuid not null,
@@ -37,6 +40,12 @@ const definition = `
     -- Keyed digests of rows about which something was decided. Those with an execution go when it is verified.
     create table quietus.marks (digest bytea primary key, execution_id uuid);
     create index marks_by_execution on quietus.marks (execution_id) where execution_id is not null;
+    -- Every execution up to this position in the ledger has been seen verified here.
+    create table quietus.watermark (
+      only_row boolean primary key default true check (only_row),
+      position bigint not null,
+      token text not null
+    );
   end $$;
   commit`;
 
@@ -53,6 +62,8 @@ export interface Attempt {
   readonly connection: Connection;
   readonly executionId: string;
   readonly number: string;
+  /** The journal's newest executions when it began. */
+  readonly journalled: readonly string[];
 }
 
 export async function installJournal(connection: Connection): Promise<void> {
@@ -89,11 +100,11 @@ export async function orEmpty<Row>(read: Promise<Row[]>): Promise<Row[]> {
 /** Waits for a batch of an earlier attempt to end, and refuses that attempt any further one. */
 export async function beginAttempt(connection: Connection, executionId: string, transient: boolean): Promise<Attempt> {
   // Losing this commit in a crash loses nothing: the first batch's own commit would have flushed it.
-  const [row] = await connection.script<{ attempt: string }>(`
+  const [row] = await connection.script<{ attempt: string; journalled: string[] }>(`
     set local lock_timeout = '20s'; set local synchronous_commit = off;
     insert into quietus.executions as e (id, transient) values (${escapeLiteral(executionId)}, ${transient})
-    on conflict (id) do update set attempt = e.attempt + 1 returning attempt`);
-  return { connection, executionId, number: row!.attempt };
+    on conflict (id) do update set attempt = e.attempt + 1 returning attempt, ${newestExecutions} as journalled`);
+  return { connection, executionId, number: row!.attempt, journalled: row!.journalled };
 }
 
 function writeCounts(executionId: string, counts: readonly Count[]): string {

@@ -1,9 +1,7 @@
 // Writes docs/errors.md from the tables in the code. With --check it fails when the page differs.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { parseArgs } from 'node:util';
 import { blockerRemedies } from '../src/cases/blockers.ts';
 import { refusalCodes } from '../src/control/refusal-codes.ts';
-import { packagePath } from '../src/package-root.ts';
+import { writeGenerated } from './generated.ts';
 
 const problems = Object.entries(refusalCodes).map(
   ([code, [status, title, remedy]]) => `| \`${code}\` | ${status} | ${title} | ${remedy} |`,
@@ -33,9 +31,4 @@ A blocker's \`message\` names the table, rule or store. [The life of a case](cas
 ${blockers.join('\n')}
 `;
 
-const file = packagePath('docs/errors.md');
-if (!parseArgs({ options: { check: { type: 'boolean' } } }).values.check) writeFileSync(file, page);
-else if (readFileSync(file, 'utf8') !== page) {
-  console.error('docs/errors.md is out of date. Run `npm run error-docs`.');
-  process.exitCode = 1;
-}
+writeGenerated('docs/errors.md', page, 'error-docs');

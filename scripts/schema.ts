@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
+// Writes the inventory's JSON Schema from its format. With --check it fails when the file differs.
 import { inventorySchema, schemaFile } from '../src/inventory/json-schema.ts';
-import { packagePath } from '../src/package-root.ts';
+import { writeGenerated } from './generated.ts';
 
-writeFileSync(packagePath(schemaFile), JSON.stringify(inventorySchema(), null, 2));
+writeGenerated(schemaFile, `${JSON.stringify(inventorySchema(), null, 2)}\n`, 'schema');

@@ -8,8 +8,7 @@ import { chooseSubject, type SubjectWish } from '../inventory/draft/subject.ts';
 import { updateInventory } from '../inventory/draft/update.ts';
 import type { Inventory } from '../inventory/format.ts';
 import { schemaFile } from '../inventory/json-schema.ts';
-import { examineInventory, readSource } from '../inventory/parse.ts';
-import { InvalidInventory } from '../inventory/problem.ts';
+import { examineInventory, fromFile, readDraft } from '../inventory/parse.ts';
 import { packagePath } from '../package-root.ts';
 import { readCatalog } from '../stores/postgres/read-catalog.ts';
 import { postgresStoresOf, Stores } from '../stores/stores.ts';
@@ -37,16 +36,8 @@ async function readStores(inventory: Pick<Inventory, 'stores'>): Promise<Map<str
   }
 }
 
-function examine(source: string, file: string): Inventory {
-  try {
-    return examineInventory(source).inventory;
-  } catch (error) {
-    throw error instanceof InvalidInventory ? new InvalidInventory(error.problems, file) : error;
-  }
-}
-
-function tally(source: string, file: string): { rules: number; undecided: number; ignored: number } {
-  const inventory = examine(source, file);
+async function tally(source: string, file: string): Promise<{ rules: number; undecided: number; ignored: number }> {
+  const { inventory } = await fromFile(file, () => examineInventory(source));
   const rules = scopeRules(inventory);
   const undecided = rules.filter(({ entry }) => entry.action === 'undecided').length;
   return { rules: rules.length, undecided, ignored: Object.keys(inventory.ignore ?? {}).length };
@@ -63,7 +54,7 @@ async function create(options: InitOptions): Promise<void> {
   const subject = chooseSubject(reading.catalog, options);
   const hint = `# yaml-language-server: $schema=${relative(dirname(file), packagePath(schemaFile))}\n`;
   const source = hint + draftInventory(reading, subject, env);
-  const counts = tally(source, file);
+  const counts = await tally(source, file);
   await writeFile(file, source, { flag: force ? 'w' : 'wx' });
   const [table, key, guessed] = [subject.table.label, subject.key.name, options.subject === undefined];
   const text = paragraphs(
@@ -77,9 +68,9 @@ async function create(options: InitOptions): Promise<void> {
 
 async function update(options: InitOptions): Promise<void> {
   const { inventory: file } = options;
-  const inventory = examine(await readSource(file), file);
+  const inventory = await readDraft(file);
   const { source, changes } = updateInventory(inventory, await readStores(inventory));
-  const counts = tally(source, `${file}, had it been updated`);
+  const counts = await tally(source, `${file}, had it been updated`);
   if (changes.length > 0) {
     // A full disk must not leave half of a file that someone spent an afternoon on.
     const real = await realpath(file);

@@ -3,7 +3,7 @@ import { rehearse, type Rehearsal } from '../erasure/rehearse.ts';
 import { scopeRules } from '../inventory/declared.ts';
 import type { Inventory } from '../inventory/format.ts';
 import { mermaidOf } from '../inventory/mermaid.ts';
-import { readInventory } from '../inventory/parse.ts';
+import { readDraft } from '../inventory/parse.ts';
 import { paragraphs, print, table, type Output } from './output.ts';
 import { withSubject } from './subject-command.ts';
 
@@ -15,6 +15,8 @@ interface PlanOptions extends Output {
 interface Line {
   /** Null for a rule that changes nothing. */
   readonly order: number | null;
+  /** In the inventory. */
+  readonly line: number;
   readonly scope: string;
   readonly table: string;
   readonly action: string;
@@ -33,8 +35,17 @@ function linesOf(inventory: Inventory, { steps, scopes }: Rehearsal): Line[] {
   );
   const lines = scopes.flatMap(({ name: scope, rules }) =>
     rules.map(({ table: name, action, rows, objectsPurged: objects, basis }, at) => {
-      const order = running.get(declared.get(scope)![at]!.id) ?? null;
-      return { order, scope, table: name, action, rows, objects, basis };
+      const { id, path } = declared.get(scope)![at]!;
+      return {
+        order: running.get(id) ?? null,
+        line: inventory.lineOf(path),
+        scope,
+        table: name,
+        action,
+        rows,
+        objects,
+        basis,
+      };
     }),
   );
   return lines.toSorted((a, b) => (a.order ?? running.size + 1) - (b.order ?? running.size + 1));
@@ -43,6 +54,7 @@ function linesOf(inventory: Inventory, { steps, scopes }: Rehearsal): Line[] {
 function planText(lines: readonly Line[], { blockers }: Rehearsal): string {
   const rows = lines.map((line) => [
     line.order ?? '-',
+    line.line,
     line.scope,
     line.action,
     line.table,
@@ -51,7 +63,7 @@ function planText(lines: readonly Line[], { blockers }: Rehearsal): string {
     line.basis ?? '',
   ]);
   return paragraphs(
-    table([['Order', 'Scope', 'Action', 'Table', 'Rows', 'Objects', 'Basis'], ...rows]),
+    table([['Order', 'Line', 'Scope', 'Action', 'Table', 'Rows', 'Objects', 'Basis'], ...rows]),
     ...blockers.map(({ code, message }) => `Blocker: ${message} (${code})`),
     `${blockers.length > 0 ? 'An erasure would be blocked' : 'No blocker is foreseen'}. Nothing was changed.`,
   );
@@ -59,7 +71,7 @@ function planText(lines: readonly Line[], { blockers }: Rehearsal): string {
 
 export async function plan(key: string | undefined, options: PlanOptions, command: Command): Promise<number> {
   if (options.mermaid) {
-    const mermaid = mermaidOf(await readInventory(options.inventory));
+    const mermaid = mermaidOf(await readDraft(options.inventory));
     print(options, { mermaid }, mermaid);
     return 0;
   }

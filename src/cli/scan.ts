@@ -46,16 +46,16 @@ function scanText({ tables, places, gaps }: Scan): string {
 }
 
 export async function scan(spelling: string, options: Output & { readonly inventory: string }): Promise<number> {
-  const format = '{bar} {value}/{total} {name}';
   // In a log there is no bar to redraw, so a long scan prints a line now and then.
+  const format = `${process.stderr.isTTY ? '{bar} ' : ''}Searching table {value} of {total}: {name}`;
   const bar = new SingleBar(
     { format, barsize: 24, clearOnComplete: true, noTTYOutput: !options.json, notTTYSchedule: 5000 },
     Presets.shades_classic,
   );
   const result = await withSubject(options.inventory, spelling, (premises, key) =>
     scanSubject(premises, key, (done, total, name) => {
-      if (done === 0) bar.start(total, 0, { name: plain(name) });
-      else bar.update(done, { name: plain(name) });
+      if (done === 0) bar.start(total, 1, { name: plain(name) });
+      else bar.update(done + 1, { name: plain(name) });
     }),
   ).finally(() => bar.stop());
   print(options, result, scanText(result));

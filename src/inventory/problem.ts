@@ -28,6 +28,10 @@ export class InvalidInventory extends Error {
   }
 }
 
+/** For a fault after which nothing more can be read. */
+export const refusal = (message: string, remedy: string, line = 1): InvalidInventory =>
+  new InvalidInventory([{ line, severity: 'error', message, remedy }]);
+
 export function locate(findings: readonly Finding[], lineOf: (path: Path) => number): Problem[] {
   const problems = findings.map(({ path, weight, message, remedy }): Problem => ({
     line: lineOf(path),

@@ -23,7 +23,7 @@ export class Splicer {
 
   constructor(source: string) {
     this.#source = source.endsWith('\n') ? source : `${source}\n`;
-    this.#root = parseDocument(this.#source, { stringKeys: true }).contents;
+    this.#root = parseDocument(this.#source, { stringKeys: true, uniqueKeys: false }).contents;
   }
 
   /** The nodes along the path, as far as it exists. */

@@ -1,12 +1,8 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CaseDetail, CasePage } from '../api/schemas/cases.ts';
-import type { Handling, Proposal, Task } from '../api/schemas/handling.ts';
-import { callAs, type Call } from './call-api.ts';
+import { callersOf, claim, complete, propose, type Callers, type Step } from './demo-handling.ts';
 import type { Stack } from './stack.ts';
-
-type Callers = Record<'application' | 'operator' | 'reviewer', Call>;
-type Step = (as: Callers, caseId: string) => Promise<unknown>;
 
 interface Story {
   readonly from: 'application' | 'operator';
@@ -17,11 +13,9 @@ interface Story {
 
 // The accounts before it are left for trying things out.
 const firstAccount = 41;
-const handlingPath = '/admin/privacy-system-handling';
 
 const inDays = (days: number): string => new Date(Date.now() + days * 86_400_000).toISOString();
 
-const claim: Step = (as, id) => as.operator(`/admin/cases/${id}/claim`, {});
 const cancel: Step = (as, id) => as.application(`/v1/erasures/${id}/cancel`, {});
 const extend: Step = (as, id) =>
   as.operator(`/admin/cases/${id}/extend`, { reason: 'The mail service needs longer to answer' });
@@ -32,35 +26,6 @@ const hold: Step = (as, caseId) =>
     kind: 'legal',
     reason: 'A dispute over a price is in court',
   });
-
-function taskFrom({ reviewBy, ...prefilled }: Handling['defaults'][number]): Partial<Task> {
-  const evidenceRef = `evidence/${prefilled.domain}`;
-  const isRetained = prefilled.domain === 'immutable_evidence' || prefilled.domain === 'backups_external';
-  return {
-    ...prefilled,
-    evidenceRef,
-    evidenceSha256: hash('sha256', evidenceRef),
-    ...(isRetained ? { outcome: 'documented_retention', reviewBy } : { outcome: 'documented_erasure' }),
-  };
-}
-
-const propose: Step = async (as, id) => {
-  const { case: of, defaults } = await as.operator<Handling>(`${handlingPath}/cases/${id}`);
-  return as.operator(`${handlingPath}/cases/${id}`, {
-    id: randomUUID(),
-    executionId: of.executionId,
-    caseRevision: of.revision,
-    reason: 'The owner of each system has answered',
-    tasks: defaults.map(taskFrom),
-  });
-};
-
-const complete: Step = async (as, id) => {
-  const { proposals } = await as.reviewer<{ proposals: [Proposal] }>(`${handlingPath}/cases/${id}`);
-  const [{ id: proposalId, manifestChecksum }] = proposals;
-  const review = { manifestChecksum, decision: 'complete_handling', reason: 'The evidence bears out each task' };
-  return as.reviewer(`${handlingPath}/${proposalId}/review`, review);
-};
 
 const stories = (): Story[] => [
   { from: 'application', daysAgo: 20, steps: [claim, propose, complete] },
@@ -92,12 +57,8 @@ async function open(as: Callers, { from, daysAgo, request }: Story, account: num
  * Gives a control database with no cases some of each kind, from the community example, through the API.
  * It resolves once the example's stores have stopped changing, to the rest of the work, which only reads them.
  */
-export async function openDemoCases({ url, env }: Stack): Promise<() => Promise<void>> {
-  const as: Callers = {
-    application: callAs(url, env['QUIETUS_API_KEY']),
-    operator: callAs(url, env['QUIETUS_OPERATOR_TOKEN']),
-    reviewer: callAs(url, env['QUIETUS_REVIEWER_TOKEN']),
-  };
+export async function openDemoCases(stack: Stack): Promise<() => Promise<void>> {
+  const as = callersOf(stack);
   const { cases } = await as.operator<CasePage>('/admin/cases?view=all&limit=1');
   const told = cases.length === 0 ? stories() : [];
   const ids = await Promise.all(

@@ -1,0 +1,3 @@
+export { erasureCase } from '../../workflows/index.ts';
+
+export async function empty(): Promise<void> {}

@@ -44,7 +44,7 @@ export function startCourier(control: Control, log: Logger): AsyncDisposable {
   async function run(): Promise<void> {
     while (!signal.aborted) {
       for (const target of (await liveTargets(control).catch(warn)) ?? []) {
-        lanes.getOrInsertComputed(target.id, () =>
+        void lanes.getOrInsertComputed(target.id, () =>
           deliverDue(control, target, log, signal)
             .catch(warn)
             .finally(() => lanes.delete(target.id)),

@@ -44,7 +44,12 @@ export async function liveTargets({ models, keys }: Control): Promise<Target[]> 
   }));
 }
 
-export async function targetsWithBacklogs(control: Control): Promise<(Target & Backlog)[]> {
+export async function targetsWithBacklogs(control: Control): Promise<(Omit<Target, 'secret'> & Backlog)[]> {
   const backlogs = await control.call<Record<string, Backlog>>('webhook_backlogs');
-  return (await liveTargets(control)).map((target) => ({ ...target, ...(backlogs[target.id] ?? noBacklog) }));
+  return (await liveTargets(control)).map(({ id, url, createdAt }) => ({
+    id,
+    url,
+    createdAt,
+    ...(backlogs[id] ?? noBacklog),
+  }));
 }

@@ -16,7 +16,7 @@ const commands = [
 async function listView(control: Control): Promise<WebhookList> {
   const targets = await targetsWithBacklogs(control);
   return {
-    targets: targets.map(({ secret: _, url, createdAt, ...target }) => ({
+    targets: targets.map(({ url, createdAt, ...target }) => ({
       ...target,
       url: url.replace(/[?#].*/s, ''),
       createdAt: iso(createdAt),

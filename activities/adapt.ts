@@ -5,6 +5,9 @@ import type { Logger } from '../src/log.ts';
 
 const heartbeatMs = 3000;
 
+// An error that outlasts this many tries is a fault, not a hiccup.
+export const attemptsBeforeBlocking = 6;
+
 /** Failures are kept in Temporal's history, so they hold a code and never the error's own words. */
 function failureOf(error: unknown, log: Logger): Error {
   if (Context.current().cancellationSignal.aborted) return new CancelledFailure('Cancelled');

@@ -10,15 +10,13 @@ import { settleReview } from '../src/handling/reviews.ts';
 import type { Logger } from '../src/log.ts';
 import type { Dispatcher } from '../src/temporal/dispatcher.ts';
 import { reconcileCases, type Reconciled } from '../src/temporal/reconcile.ts';
-import { asActivity } from './adapt.ts';
+import { asActivity, attemptsBeforeBlocking } from './adapt.ts';
+import { ledgerActivities, type LedgerActivities } from './ledger.ts';
 
 export type { ExecutionRef, Step };
 export type Move = execute.Move;
 
-// An error that outlasts this many tries is a fault, not a hiccup.
-const attemptsBeforeBlocking = 6;
-
-export interface Activities {
+export interface Activities extends LedgerActivities {
   nextMove(caseId: string): Promise<Move>;
   captureEarly(ref: ExecutionRef): Promise<void>;
   planExecution(ref: ExecutionRef): Promise<execute.Plan>;
@@ -39,6 +37,7 @@ export function createActivities(services: Services, dispatcher: Dispatcher, log
     asActivity(log, () => tryOnce(ref, access, work).catch((error: unknown) => showFault(services, ref, error)));
 
   return {
+    ...ledgerActivities(services, dispatcher, log),
     nextMove: (caseId) => asActivity(log, () => control.call('next_move', { case: caseId })),
     captureEarly: (ref) => onExecution(ref, 'inspect', execute.captureEarly),
     planExecution: (ref) =>

@@ -5,4 +5,7 @@ export async function reconcile(): Promise<void> {
   await perform('Deliver what was dropped, and restart lost workflows', { small: true }, (activities) =>
     activities.reconcileCases(),
   );
+  await perform('Compare the journals with the ledger, and shred expired addresses', { small: true }, (activities) =>
+    activities.watchLedger(),
+  );
 }

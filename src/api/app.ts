@@ -19,6 +19,7 @@ import { handlingRoutes } from './routes/handling.ts';
 import { healthRoutes } from './routes/health.ts';
 import { holdRoutes } from './routes/holds.ts';
 import { inventoryRoutes } from './routes/inventories.ts';
+import { ledgerRoutes } from './routes/ledger.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { staffRoutes } from './routes/staff.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
@@ -32,6 +33,7 @@ const authenticatedRoutes = [
   bulkRoutes,
   holdRoutes,
   inventoryRoutes,
+  ledgerRoutes,
   staffRoutes,
   batchRoutes,
   certificateRoutes,

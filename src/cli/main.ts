@@ -4,6 +4,7 @@ import { about } from '../about.ts';
 import { addAdoptionCommands } from './adoption-commands.ts';
 import { Refused } from './client.ts';
 import * as commands from './commands.ts';
+import { addLedgerCommands } from './ledger-commands.ts';
 import { plain } from './output.ts';
 import { addProofCommands, addWebhookCommands } from './proof-commands.ts';
 
@@ -18,6 +19,7 @@ addAdoptionCommands(program);
 commands.addCaseCommands(program);
 addProofCommands(program);
 commands.addHoldCommands(program);
+addLedgerCommands(program);
 commands.addInventoryCommands(program);
 commands.addAccessCommands(program);
 addWebhookCommands(program);

@@ -30,7 +30,7 @@ export interface Swept {
 const [minIntervalMs, maxIntervalMs] = [60_000, 3_600_000];
 
 /** Hourly, or often enough that being early by one interval takes at most a twenty-fourth of the shortest age. */
-export function sweepIntervalMs({ retention = [] }: Inventory): number {
+export function sweepIntervalMs({ retention = [] }: Pick<Inventory, 'retention'>): number {
   const agesMs = retention.map(({ maxAge }) =>
     parseDuration(maxAge).total({ unit: 'milliseconds', relativeTo: '2001-02-01' }),
   );

@@ -9,6 +9,8 @@ import type { TemporalSettings } from '../settings.ts';
 
 const deadlineMs = 3000;
 
+const summaries = { erasureCase: 'Erasure case', replayLedger: 'Replay', sweepRetention: 'Sweep' };
+
 /** Tells workflows of what the control database has already recorded. What fails here, the reconciler delivers. */
 export class Dispatcher implements AsyncDisposable {
   readonly client: Client;
@@ -24,10 +26,10 @@ export class Dispatcher implements AsyncDisposable {
     this.#log = log;
   }
 
-  /** Starts the case's workflow unless it is running. Like the others, it resolves to whether Temporal answered. */
-  start(caseId: string): Promise<boolean> {
-    return this.#deliver(caseId, () =>
-      this.client.workflow.start('erasureCase', this.#options(caseId)).catch((error: unknown) => {
+  /** Starts a workflow unless it is running. Like the others, it resolves to whether Temporal answered. */
+  start(id: string, type: keyof typeof summaries = 'erasureCase'): Promise<boolean> {
+    return this.#deliver(id, () =>
+      this.client.workflow.start(type, this.#options(id, type)).catch((error: unknown) => {
         if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
       }),
     );
@@ -50,12 +52,16 @@ export class Dispatcher implements AsyncDisposable {
 
   #signal(caseId: string, signal: string, ...signalArgs: string[]): Promise<boolean> {
     return this.#deliver(caseId, () =>
-      this.client.workflow.signalWithStart('erasureCase', { ...this.#options(caseId), signal, signalArgs }),
+      this.client.workflow.signalWithStart('erasureCase', {
+        ...this.#options(caseId, 'erasureCase'),
+        signal,
+        signalArgs,
+      }),
     );
   }
 
-  #options(caseId: string): WorkflowStartOptions {
-    return { workflowId: caseId, taskQueue: this.taskQueue, args: [caseId], staticSummary: 'Erasure case' };
+  #options(id: string, type: keyof typeof summaries): WorkflowStartOptions {
+    return { workflowId: id, taskQueue: this.taskQueue, args: [id], staticSummary: summaries[type] };
   }
 
   async #deliver(caseId: string, send: () => Promise<unknown>): Promise<boolean> {

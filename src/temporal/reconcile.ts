@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { undelivered, watchedCaseIds } from '../cases/undelivered.ts';
 import type { Control } from '../control/control.ts';
+import { requestedRuns } from '../ledger/runs.ts';
 import type { Dispatcher } from './dispatcher.ts';
 
 const concurrency = 4;
@@ -9,7 +10,6 @@ export interface Reconciled {
   readonly woken: number;
   readonly reviews: number;
   readonly restarted: number;
-  readonly shredded: number;
 }
 
 /** Temporal's listing lags, which is harmless: starting a workflow that is running changes nothing. */
@@ -21,13 +21,15 @@ async function casesWithoutWorkflow(control: Control, { client }: Dispatcher): P
   return [...lost];
 }
 
-/** Delivers whatever a crash or an outage dropped, and restarts the workflows of open cases that have none. */
+/** Delivers whatever a crash or an outage dropped, and restarts the workflows of open cases, replays and sweeps that have none. */
 export async function reconcileCases(control: Control, dispatcher: Dispatcher): Promise<Reconciled> {
   const { caseIds, attempts } = await undelivered(control);
   await pMap(attempts, ({ id, caseId }) => dispatcher.review(caseId, id), { concurrency });
   await pMap(caseIds, (caseId) => dispatcher.wake(caseId), { concurrency });
   const lost = await casesWithoutWorkflow(control, dispatcher);
   await pMap(lost, (caseId) => dispatcher.start(caseId), { concurrency });
-  const shredded = await control.call<number>('shred_expired_values');
-  return { woken: caseIds.length, reviews: attempts.length, restarted: lost.length, shredded };
+  const { replayIds, sweepIds } = await requestedRuns(control);
+  await pMap(replayIds, (id) => dispatcher.start(id, 'replayLedger'), { concurrency });
+  await pMap(sweepIds, (id) => dispatcher.start(id, 'sweepRetention'), { concurrency });
+  return { woken: caseIds.length, reviews: attempts.length, restarted: lost.length };
 }

@@ -78,7 +78,7 @@ export async function startWorker(
     if (worker.getState() === 'RUNNING') worker.shutdown();
     await stopped;
   });
-  await ensureSchedules(dispatcher);
+  await ensureSchedules(control, dispatcher);
   parts.use(startCourier(control, log));
   const running = parts.move();
   return { stopped, [Symbol.asyncDispose]: () => running.disposeAsync() };

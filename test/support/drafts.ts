@@ -1,4 +1,3 @@
-import { parseDocument, visit } from 'yaml';
 import { draftInventory } from '../../src/inventory/draft/draft.ts';
 import { readSamples } from '../../src/inventory/draft/samples.ts';
 import { chooseSubject } from '../../src/inventory/draft/subject.ts';
@@ -25,25 +24,6 @@ export async function draft(url: string, wish = {}): Promise<string> {
 
 export async function update(url: string, source: string) {
   return updateInventory(examineInventory(source).inventory, new Map([['app', await read(url)]]));
-}
-
-/** Answers a draft as someone who agrees with every suggestion, and ignores the tables that have none. */
-export function acceptSuggestions(source: string): string {
-  const suggestion = /(Suggested:[\s#]+(\w+)\.\s+(?:[^#\n]*\n)*?[^#\n]*action: )undecided/g;
-  const document = parseDocument(source.replaceAll(suggestion, '$1$2'));
-  const unanswered: string[] = [];
-  visit(document, {
-    Map(_, rule) {
-      if (rule.get('action') !== 'undecided') return undefined;
-      unanswered.push(rule.get('table') as string);
-      return visit.REMOVE;
-    },
-  });
-  for (const table of unanswered) document.setIn(['ignore', table], 'Not about our users');
-  for (const [name, { rules }] of Object.entries<any>(document.toJS().scopes)) {
-    if (rules.length === 0) document.deleteIn(['scopes', name]);
-  }
-  return document.toString();
 }
 
 /** Every row of the application, as `table (values)`. */

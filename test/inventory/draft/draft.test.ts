@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { acceptSuggestions } from '../../../scripts/harness/suggestions.ts';
 import { checkInventory } from '../../../src/erasure/check.ts';
 import { scopeRules } from '../../../src/inventory/declared.ts';
 import { examineInventory } from '../../../src/inventory/parse.ts';
-import { acceptSuggestions, allRows, draft } from '../../support/drafts.ts';
+import { allRows, draft } from '../../support/drafts.ts';
 import { execute, openRun, siteOf } from '../../support/engine.ts';
 import { createDatabase } from '../../support/postgres.ts';
 

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { diffLines } from 'diff';
+import { acceptSuggestions } from '../../../scripts/harness/suggestions.ts';
 import { checkInventory } from '../../../src/erasure/check.ts';
 import { examineInventory } from '../../../src/inventory/parse.ts';
-import { acceptSuggestions, update } from '../../support/drafts.ts';
+import { update } from '../../support/drafts.ts';
 import { siteOf } from '../../support/engine.ts';
 import { createDatabase } from '../../support/postgres.ts';
 

@@ -4,7 +4,7 @@ import type { Keyring } from '../control/keyring.ts';
 import { Refusal } from '../control/refusal.ts';
 import type { Site, Subject } from '../erasure/run.ts';
 import { inSession, type Session } from '../erasure/session.ts';
-import { lookUp } from '../erasure/subject.ts';
+import { lookUpAll } from '../erasure/subject.ts';
 import { currentInventoryId, siteOf } from './inventories.ts';
 import { recordCase, refuseAddressesIn, type CaseRequest } from './open-case.ts';
 import type { Services } from './services.ts';
@@ -39,11 +39,10 @@ function listedCaseId(keys: Keyring, key: string): string {
 }
 
 async function readLines({ models, keys }: Control, site: Site, listed: readonly Listed[]): Promise<Line[]> {
-  const found = await inSession(site, (session) =>
-    pMap(listed, ({ subject }) => lookUp(session, subject), { concurrency: 1 }),
-  );
-  const ids = listed.map(({ subject }) => listedCaseId(keys, subject));
-  const digests = listed.map(({ subject }, index) => subjectDigest(keys, found[index]?.key ?? subject));
+  const spellings = listed.map(({ subject }) => subject);
+  const found = await inSession(site, (session) => lookUpAll(session, spellings));
+  const ids = spellings.map((spelling) => listedCaseId(keys, spelling));
+  const digests = spellings.map((spelling, index) => subjectDigest(keys, found[index]?.key ?? spelling));
   const cases = models.Case.select('id', 'status', 'closedAt', 'subjectDigest', 'witnessDigest');
   const byId = Map.groupBy(await cases.where((row) => row.id.in(ids)).all(), ({ id }) => id);
   const byKey = Map.groupBy(await cases.where((row) => row.subjectDigest.in(digests)).all(), (row) =>

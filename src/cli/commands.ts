@@ -45,6 +45,7 @@ export function addErasureCommands(program: Command): void {
     .option('--reference <text>', 'where that proof is kept')
     .addOption(new Option('--from <file>', 'open a case for each subject in this CSV file').conflicts(['wait', 'id']))
     .option('--column <name>', 'with --from: the column of keys (default: subject)')
+    .addOption(new Option('--date-order <order>', 'with --from: how to read 01/02/2027').choices(['dmy', 'mdy']))
     .option('--exact-keys', 'with --from: no spreadsheet has rounded the keys')
     .option('--dry-run', 'with --from: check every line, and open nothing')
     .action(lazy(() => import('./erase.ts'), 'erase'));

@@ -65,11 +65,12 @@ async function eraseOne(subject: string, options: EraseOptions): Promise<number>
 }
 
 export async function erase(subject: string | undefined, options: EraseOptions, command: Command): Promise<number> {
-  const { from, column, exactKeys, dryRun } = options;
+  const { from, column, dateOrder, exactKeys, dryRun } = options;
   if (from !== undefined && subject === undefined)
     return (await import('./list/erase-list.ts')).eraseList(from, options);
   if (from !== undefined || subject === undefined) command.error('error: give either a key or --from');
   // Above all, --dry-run must never be ignored.
-  if (column || exactKeys || dryRun) command.error('error: --column, --exact-keys and --dry-run need --from');
+  if (column || dateOrder || exactKeys || dryRun)
+    command.error('error: --column, --date-order, --exact-keys and --dry-run need --from');
   return eraseOne(subject, options);
 }

@@ -45,5 +45,8 @@ async function* pages({ from, to, format, json }: ExportOptions): AsyncIterable<
 }
 
 export async function exportCases(options: ExportOptions): Promise<void> {
-  await pipeline(pages(options), process.stdout, { end: false });
+  await pipeline(pages(options), process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough.
+    if (error.code !== 'EPIPE') throw error;
+  });
 }

@@ -127,7 +127,7 @@ export const refusalCodes = {
     'If a newer one took over, ask for the rulings again.',
   ],
   last_administrator: [409, 'No administrator would be left.', 'Add another one first.'],
-  body_too_large: [413, 'The body is too large.', 'Send at most 256 KiB, or 2 MiB for an inventory.'],
+  body_too_large: [413, 'The body is too large.', 'Send at most 256 KiB, or 2 MiB for an inventory or a batch.'],
   rate_limited: [429, 'There were too many requests.', 'Wait as long as `Retry-After` says.'],
   not_service_role: [
     500,

@@ -55,6 +55,19 @@ export async function lookUp(session: Session, spelling: string): Promise<Subjec
   throw new Blocked({ code: 'subject_ambiguous', message });
 }
 
+/** As `lookUp` for each, in one statement for all the keys that are spelt as PostgreSQL prints them. */
+export async function lookUpAll(session: Session, spellings: readonly string[]): Promise<(Subject | undefined)[]> {
+  const subject = subjectTableOf(session);
+  const rows = await subject.connection.rows<Subject>(
+    selectSubjects(subject, subject.witness, hasKey(subject, spellings)),
+  );
+  const byKey = Map.groupBy(rows, ({ key }) => key);
+  return Array.fromAsync(spellings, (spelling) => {
+    const exact = byKey.get(spelling);
+    return exact?.length === 1 ? exact[0] : lookUp(session, spelling);
+  });
+}
+
 export const findSubject = (site: Site, key: string): Promise<Subject | undefined> =>
   inSession(site, (session) => lookUp(session, key));
 

@@ -21,16 +21,39 @@ export function readKey(cell: string, areKeysExact: boolean): string {
   return cell;
 }
 
-const yearFirst =
-  /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
+export type DateOrder = 'dmy' | 'mdy';
 
-/** Only a date that begins with its year can be read one way. With no offset, it is in UTC. */
-export function readTime(cell: string, column: string): string {
-  const [, year, month = '', day = '', hour = '0', rest = ':00', offset = 'Z'] = yearFirst.exec(cell) ?? [];
-  const [mm, dd, hh] = [month, day, hour].map((part) => part.padStart(2, '0'));
+const months = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const timeOfDay = /[T, ]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?([AP]M)?\s?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;
+const twoDigits = (value: string | number): string => String(value).padStart(2, '0');
+
+function isoDate(text: string, order: DateOrder | undefined): string | undefined {
+  const parts = text.toLowerCase().split(/[-/., ]+/);
+  if (parts.length !== 3) return undefined;
+  const [first = '', second = '', third = ''] = parts.map((part) =>
+    twoDigits(months.indexOf(part.slice(0, 3)) + 1 || part),
+  );
+  if (first.length === 4) return `${first}-${second}-${third}`;
+  const named = parts.findIndex((part) => /^[a-z]/.test(part));
+  const canBeDayFirst = named < 0 ? Number(second) <= 12 : named === 1;
+  const canBeMonthFirst = named < 0 ? Number(first) <= 12 : named === 0;
+  const isAmbiguous = third.length === 2 || (canBeDayFirst && canBeMonthFirst && first !== second);
+  if (isAmbiguous && !order) return undefined;
+  const isDayFirst = order && named < 0 ? order === 'dmy' : canBeDayFirst;
+  return `${third.replace(/^\d\d$/, '20$&')}-${isDayFirst ? `${second}-${first}` : `${first}-${second}`}`;
+}
+
+/** A date that could be read two ways needs an order. With no offset, it is in UTC. */
+export function readTime(cell: string, column: string, order: DateOrder | undefined): string {
+  if (cell.length > 100) throw new BadLine(`Its ${column} is too long to be a date.`);
+  const [clock = '', hour = '0', rest = ':00', half, offset = 'Z'] = timeOfDay.exec(cell) ?? [];
+  const date = isoDate(cell.slice(0, cell.length - clock.length), order);
+  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour;
   try {
-    return Temporal.Instant.from(`${year}-${mm}-${dd}T${hh}${rest}${offset.replace(/utc/i, 'Z')}`).toString();
+    return Temporal.Instant.from(`${date}T${twoDigits(hours)}${rest}${offset.replace(/utc/i, 'Z')}`).toString();
   } catch {
-    throw new BadLine(`Its ${column}, ${cell}, is not a date that can be read only one way. Write it as 2027-01-31.`);
+    throw new BadLine(
+      `Its ${column}, ${cell}, is not a date that can be read only one way. Write it as 2027-01-31, or pass the right --date-order.`,
+    );
   }
 }

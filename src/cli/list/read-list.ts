@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { listedRequest, type ListedRequest } from '../../api/schemas/batches.ts';
 import { cannotRead } from '../files.ts';
-import { BadLine, readKey, readTime } from './cells.ts';
+import { BadLine, readKey, readTime, type DateOrder } from './cells.ts';
 import { folded, readSheet, type Sheet, type SheetRow } from './sheet.ts';
 
 const maxBytes = 32 * 1024 * 1024;
@@ -15,6 +15,7 @@ type Field = (typeof fields)[number];
 /** Where a line has no value of its own, the option of the same name stands in. */
 export interface ListOptions extends Partial<Record<Exclude<Field, 'subject'>, string>> {
   readonly column?: string;
+  readonly dateOrder?: DateOrder;
   readonly exactKeys?: boolean;
 }
 
@@ -47,7 +48,7 @@ function requestOf({ cells }: SheetRow, held: (Field | undefined)[], options: Li
   if (fields.some((field) => /[\0\uFFFD]/.test(cell(field))))
     throw new BadLine('It is not UTF-8. Save the file as CSV UTF-8.');
   const time = (field: 'receivedAt' | 'notBefore'): string | undefined =>
-    cell(field) ? readTime(cell(field), field) : options[field];
+    cell(field) ? readTime(cell(field), field, options.dateOrder) : options[field];
   const { data, error } = listedRequest.safeParse({
     subject: readKey(cell('subject'), options.exactKeys ?? false),
     identity: { method: cell('method') || options.method, reference: cell('reference') || options.reference },

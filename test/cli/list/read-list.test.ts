@@ -69,6 +69,23 @@ test.each([
   expect(faults).toEqual([{ line: 4, message: expect.stringContaining(cause) }]);
 });
 
+test.each([
+  ['14/12/2026', undefined, '2026-12-14T00:00'],
+  ['12/14/2026 12:05 AM', undefined, '2026-12-14T00:05'],
+  ['14.12.2026 9:30', undefined, '2026-12-14T09:30'],
+  ['5/5/2026', undefined, '2026-05-05T00:00'],
+  ['1-Feb-2026', 'mdy', '2026-02-01T00:00'],
+  ['February 1, 2026, 3:15 pm', undefined, '2026-02-01T15:15'],
+  ['01/02/2026', 'dmy', '2026-02-01T00:00'],
+  ['1/2/26', 'mdy', '2026-01-02T00:00'],
+  ['14/12/2026', 'mdy', undefined],
+  ['25/12/14', undefined, undefined],
+  ['1/2/026', 'dmy', undefined],
+])('the date %s, in the order %s, is %s', async (date, dateOrder, wanted) => {
+  const { entries } = await read(`subject;received_at\n1;${date}`, { dateOrder });
+  expect(entries[0]?.request.receivedAt?.slice(0, 16)).toBe(wanted);
+});
+
 test('--exact-keys vouches for trailing zeros, but not for an exponent', async () => {
   const list = await read('9007199254740990\n9.0072E+15', { exactKeys: true });
   expect(list).toMatchObject({ entries: [{ line: 1 }], faults: [{ line: 2 }] });

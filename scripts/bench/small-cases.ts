@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client, Connection } from '@temporalio/client';
+import pMap from 'p-map';
 import { addBulkRows, seedCommunity } from '../../examples/community/seed.ts';
 import type { Plan } from '../../src/cases/execute.ts';
 import { asOwner } from '../../src/control/owner.ts';
@@ -13,6 +14,8 @@ import { emptyQueue, startEmptyWorker } from './empty-worker.ts';
 import { chosen, elapsedMs, percentile, report, rounds, sideBySide } from './measure.ts';
 
 const [oneByOne, atOnce] = [40, 500];
+// Temporal's development server times out when hundreds of starts reach it in the same instant.
+const startAll = <T>(start: () => Promise<T>): Promise<T[]> => pMap(Array(atOnce).keys(), start, { concurrency: 32 });
 
 await using servers = await startServers();
 const databaseUrl = new URL('/community', servers.superuserUrl).href;
@@ -75,22 +78,23 @@ async function answers(): Promise<void> {
   report(`The p95 of ${oneByOne} requests, one by one`, samples, { against: 'An empty workflow' });
 }
 
-async function emptyCase(): Promise<void> {
+async function startEmptyCase(): Promise<{ erased: Promise<void> }> {
   const workflowId = randomUUID();
   const { promise: erased, resolve } = Promise.withResolvers<void>();
   waiting.set(workflowId, resolve);
   await temporal.workflow.start('erasureCase', { taskQueue: emptyQueue, workflowId, args: [workflowId] });
-  await erased;
+  return { erased };
 }
 
 async function rate(): Promise<void> {
   const samples = await sideBySide({
     'Empty activities': async () =>
-      (1000 * atOnce) / (await elapsedMs(() => Promise.all(Array.from({ length: atOnce }, emptyCase)))),
+      (1000 * atOnce) /
+      (await elapsedMs(async () => Promise.all((await startAll(startEmptyCase)).map(({ erased }) => erased)))),
     async Quietus() {
       const started = Date.now();
       let ended = started;
-      for (const id of await Promise.all(Array.from({ length: atOnce }, requestNext)))
+      for (const id of await startAll(requestNext))
         ended = Math.max(ended, erasedAtMs(await untilErased(deployment, id)));
       return (1000 * atOnce) / (ended - started);
     },

@@ -22,8 +22,11 @@ export async function draft(url: string, wish = {}): Promise<string> {
   return draftInventory(reading, chooseSubject(reading.catalog, wish), 'APP_DATABASE_URL');
 }
 
-export async function update(url: string, source: string) {
-  return updateInventory(examineInventory(source).inventory, new Map([['app', await read(url)]]));
+export async function update(url: string, source: string, otherStores: Record<string, string> = {}) {
+  const readings = Object.entries({ app: url, ...otherStores }).map(
+    async ([name, at]) => [name, await read(at)] as const,
+  );
+  return updateInventory(examineInventory(source).inventory, new Map(await Promise.all(readings)));
 }
 
 /** Every row of the application, as `table (values)`. */

@@ -9,6 +9,8 @@ export interface Needle {
   readonly mayCoincide: boolean;
   readonly hasUuid: boolean;
   readonly isIn: (text: Sql) => Sql;
+  /** A cheap test of a whole JSON text, which every document that holds a value passes. */
+  readonly mayBeInJson: (text: Sql) => Sql;
 }
 
 const isShortNumber = (value: string): boolean => /^-?\d{1,9}$/.test(value);
@@ -25,16 +27,20 @@ function bounded(value: string, kind: Captured['kind']): string {
     : `(?<![[:alnum:]])${escaped(value)}(?![[:alnum:]])`;
 }
 
+const containing = (values: readonly string[]): Sql =>
+  parameter(
+    values.map((value) => `%${escaped(value)}%`),
+    'text[]',
+  );
+
 export function needleOf(identifier: string, kind: Captured['kind'], values: readonly string[]): Needle {
   const inText = values.flatMap((value) => {
     if (kind === 'email' || isDistinctive(value)) return [value];
     return kind === 'handle' ? [`@${value}`] : [];
   });
   const whole = parameter(values, 'text[]');
-  const rough = parameter(
-    inText.map((value) => `%${escaped(value)}%`),
-    'text[]',
-  );
+  const rough = containing(inText);
+  const roughInJson = containing(values.map((value) => JSON.stringify(value).slice(1, -1)));
   const exact = parameter(
     inText.map((value) => bounded(value, kind)),
     'text[]',
@@ -43,6 +49,7 @@ export function needleOf(identifier: string, kind: Captured['kind'], values: rea
     identifier,
     mayCoincide: values.some(isShortNumber),
     hasUuid: values.some((value) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)),
+    mayBeInJson: (text) => sql`${text} ilike any (${roughInJson})`,
     // The regular expression costs far more than LIKE, so it only confirms.
     isIn: (text) =>
       or(
@@ -57,10 +64,11 @@ const asText = (value: Sql): Sql => sql`((${value})::text collate "default")`;
 
 function inJson(needle: Needle, document: Sql): Sql {
   const [node, text] = [raw('quietus_node'), raw('quietus_text')];
-  return sql`exists (select from jsonb_path_query(to_jsonb(${document}), 'strict $.**') ${node}, lateral (
+  const inSomeLeaf = sql`exists (select from jsonb_path_query(to_jsonb(${document}), 'strict $.**') ${node}, lateral (
       select ${node} #>> '{}' where jsonb_typeof(${node}) in ('string', 'number')
       union all select jsonb_object_keys(case jsonb_typeof(${node}) when 'object' then ${node} end)
     ) quietus_leaf (${text}) where ${needle.isIn(asText(text))})`;
+  return sql`case when ${needle.mayBeInJson(asText(sql`to_jsonb(${document})`))} then ${inSomeLeaf} end`;
 }
 
 /** Whether `value`, of the column's type, holds the needle. It is `never` for a type that is not searched. */

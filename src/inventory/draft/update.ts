@@ -9,7 +9,7 @@ import { directProposals } from './direct.ts';
 import { groundOf, type Reading } from './draft.ts';
 import { sortLeftovers, withDescendants } from './leftovers.ts';
 import { linksOf } from './links.ts';
-import type { Ground, Proposal } from './proposal.ts';
+import { isOwner, type Ground, type Proposal } from './proposal.ts';
 import { harmlessReason, inline, listOf, mapOf, pair, ruleNode, scopeDescriptions, scopeOf } from './render.ts';
 import { Splicer } from './splice.ts';
 import { subjectOf } from './subject.ts';
@@ -45,11 +45,24 @@ function isMissing({ inventory, rules, uncovered }: Work, { table, match = {}, d
   return !ignores(inventory, table) && !columns.some(isSettled);
 }
 
+/** Whether the rule's rows are plainly the subject's own. Nothing is suggested that would blank anyone else's. */
+function isTheirs({ links, subject }: Ground, { entry, on: table }: Work['rules'][number]): boolean {
+  const { action, match = {}, basis, keep } = entry;
+  if (action === 'unlink') return false;
+  if (action === 'redact' || action === 'delete') return true;
+  if (table === subject.table) return Object.hasOwn(match, subject.key.name);
+  const followed = links.from(table).filter(({ columns }) => columns.some(({ name }) => Object.hasOwn(match, name)));
+  // A draft gives `keep` without `basis` to the rules that it would unlink.
+  const isPart = basis !== undefined || !keep;
+  return followed.some((reference) => (links.persons.has(reference.target) ? isOwner(links, reference) : isPart));
+}
+
 /** A new column may be personal, so the rule that gains it must be answered again. */
 function addColumns({ ground, rules, text, changes }: Work): void {
-  for (const { entry, path, on: table } of rules) {
+  for (const rule of rules) {
+    const { entry, path, on: table } = rule;
     if (entry.action !== 'redact' && !entry.keep) continue;
-    const [match, owned] = [entry.match, entry.action !== 'unlink'];
+    const [match, owned] = [entry.match, isTheirs(ground, rule)];
     const remains = remainsOf(ground, { table, match, owned, action: entry.action === 'redact' ? 'redact' : 'retain' });
     const isNew = (name: string): boolean =>
       !entry.keep?.includes(name) &&
@@ -73,10 +86,12 @@ function addColumns({ ground, rules, text, changes }: Work): void {
 
 function addToParents(work: Work): Proposal[] {
   const { ground, rules, text, uncovered } = work;
-  return rules.flatMap(({ entry: { action, table: spelling }, path, on: table }) => {
-    const isEditable = typeof spelling === 'string' && text.isPlain([...path, 'children']);
-    if (!isEditable || action === 'unlink' || action === 'block' || action === 'refresh') return [];
-    const children = childrenOf(ground, { table, action: action === 'undecided' ? undefined : action }).filter(
+  return rules.flatMap((rule) => {
+    const { entry, path, on: table } = rule;
+    const action = entry.action === 'undecided' ? (entry.keep ? 'retain' : 'delete') : entry.action;
+    const isEditable = typeof entry.table === 'string' && text.isPlain([...path, 'children']);
+    if (!isEditable || action === 'block' || action === 'refresh' || !isTheirs(ground, rule)) return [];
+    const children = childrenOf(ground, { table, action }).filter(
       (child) => uncovered.has(child.table) || (action === 'delete' && child.declared && isMissing(work, child)),
     );
     addChildren(ground, children);
@@ -94,7 +109,7 @@ function draftStore(work: Work): { roots: Proposal[]; harmless: Table[] } {
   addChildren(ground, direct);
   const added = withDescendants([...addToParents(work), ...direct]);
   const reached = new Set(added.map(({ table }) => table));
-  const existing = rules.map(({ on, entry }) => ({ table: on, owned: entry.action !== 'unlink' }));
+  const existing = rules.map((rule) => ({ table: rule.on, owned: isTheirs(ground, rule) }));
   const { doubtful, harmless } = sortLeftovers(ground, [...uncovered.difference(reached)], [...existing, ...added]);
   for (const { table, match } of [...added, ...doubtful]) {
     changes.push(`${table.label}: added a rule${match ? ` on ${Object.keys(match).join(', ')}` : ''}.`);
@@ -122,7 +137,9 @@ export function updateInventory(
   inventory: Inventory,
   readings: ReadonlyMap<string, Reading>,
 ): { source: string; changes: string[] } {
-  const subject = subjectOf(readings.get(inventory.subject.store ?? defaultStore)!.catalog, inventory);
+  const home = readings.get(inventory.subject.store ?? defaultStore);
+  if (!home) throw new Error("The subject's store is not a PostgreSQL store under `stores`.");
+  const subject = subjectOf(home.catalog, inventory);
   const [text, changes, ignored] = [new Splicer(inventory.source), [] as string[], new Set<string>()];
   const added = new Map<keyof typeof scopeDescriptions, YAMLMap[]>();
   for (const [store, { catalog, samples }] of readings) {

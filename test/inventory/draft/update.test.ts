@@ -2,8 +2,9 @@ import { expect, test } from '@jest/globals';
 import { diffLines } from 'diff';
 import { acceptSuggestions } from '../../../scripts/harness/suggestions.ts';
 import { checkInventory } from '../../../src/erasure/check.ts';
+import { scopeRules } from '../../../src/inventory/declared.ts';
 import { examineInventory } from '../../../src/inventory/parse.ts';
-import { update } from '../../support/drafts.ts';
+import { draft, update } from '../../support/drafts.ts';
 import { siteOf } from '../../support/engine.ts';
 import { createDatabase } from '../../support/postgres.ts';
 
@@ -99,4 +100,30 @@ test('a rule that shares its columns through an anchor is left for a person to e
   const { source, changes } = await update(migrated.url, flow.replace('keep: [', 'keep: &kept ['));
   expect(changes).toContain('users: add phone, theme to `set` or `keep` by hand, since its rule is shared.');
   expect(source).toContain('action: redact, set: { email: null }, keep: &kept [created_at] }');
+});
+
+test.each([
+  ['unanswered', (source) => source],
+  ['answered', acceptSuggestions],
+])("a new column is blanked in the subject's rows of an %s draft, and kept in other people's", async (_, answer) => {
+  const database = await createDatabase();
+  await database.query(`
+    create table users (id int primary key, email text, invited_by int references users);
+    create table orders (id int primary key, user_id int references users, packed_by int not null references users);`);
+  const before = answer(await draft(database.url));
+  await database.query('alter table users add phone text; alter table orders add phone text');
+  const rules = scopeRules(examineInventory((await update(database.url, before)).source).inventory);
+  const blanking = rules.filter(({ entry }) => entry.set?.['phone'] === null);
+  expect(blanking.map(({ entry }) => entry.match)).toEqual([{ id: 'subject' }, { user_id: 'subject' }]);
+  expect(rules.filter(({ entry }) => entry.keep.includes('phone'))).toHaveLength(2);
+});
+
+test('a second database is drafted once it is named under stores', async () => {
+  const other = await createDatabase();
+  await other.query('create table clicks (user_id int, at date)');
+  const before = `${flow}\nstores: { stats: { type: postgres, env: STATS_URL } }`;
+  const { source } = await update(migrated.url, before, { stats: other.url });
+  expect(examineInventory(source).inventory.scopes['activity'].rules).toEqual([
+    { table: 'clicks', store: 'stats', match: { user_id: 'subject' }, action: 'undecided' },
+  ]);
 });

@@ -1,7 +1,9 @@
 import {
   Composer,
+  isAlias,
   isMap,
   isNode,
+  isScalar,
   isSeq,
   Lexer,
   LineCounter,
@@ -57,7 +59,7 @@ function compose(source: string, lines: LineCounter): Document {
 function keysOf(map: YAMLMap, lineOf: (node: unknown) => number): Map<string, Pair> {
   const pairs = new Map<string, Pair>();
   for (const pair of map.items) {
-    const name = String((pair.key as Scalar).source ?? '');
+    const name = (pair.key as Scalar).source ?? '';
     const earlier = pairs.get(name);
     if (earlier) {
       const message = `The key ${name} is repeated from line ${lineOf(earlier.key)}.`;
@@ -106,14 +108,12 @@ export function readYaml(source: string): { data: unknown; lineOf: (path: Path) 
   const lineOfNode = (node: unknown): number => Math.max(1, lines.linePos((isNode(node) && node.range?.[0]) || 0).line);
   const keys: Keys = new Map();
   let references = 0;
-  visit(document, {
-    Map: (_, map) => void keys.set(map, keysOf(map, lineOfNode)),
-    Scalar(_, node) {
-      // A postcode of 01234 or a key above 2^53 must reach PostgreSQL as it was typed.
-      if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
-      if (node.anchor) references++;
-    },
-    Alias: () => void references++,
+  visit(document, (_, node) => {
+    if (isAlias(node) || (isNode(node) && node.anchor)) references++;
+    if (isMap(node)) keys.set(node, keysOf(node, lineOfNode));
+    // A postcode of 01234 or a key above 2^53 must reach PostgreSQL as it was typed.
+    if (isScalar(node) && typeof node.value === 'number' && String(node.value) !== node.source)
+      node.value = node.source;
   });
   if (references > limits.aliases) {
     throw refusal(`The inventory has more than ${limits.aliases} anchors and aliases.`, 'Use lists of tables.');

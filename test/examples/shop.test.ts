@@ -36,13 +36,19 @@ function openTerminal(env: object) {
   const shell = (command: string) => ['-c', [...setUp, command].join('\n')];
   return Object.assign(new AsyncDisposableStack(), {
     async run(command: string): Promise<string> {
-      if (/^(export|set) /.test(command)) return (setUp.push(command), '');
+      if (/^(export|set) /.test(command)) {
+        setUp.push(command);
+        return '';
+      }
       if (!command.startsWith('quietus dev')) {
         return new Promise((resolve) => execFile('sh', shell(command), options, (_, output) => resolve(output)));
       }
       const child = spawn('sh', shell(`${command} --port 0`), options);
       const exited = once(child, 'exit');
-      this.defer(async () => void (child.kill(), await exited));
+      this.defer(async () => {
+        child.kill();
+        await exited;
+      });
       let output = '';
       child.stdout.on('data', (chunk) => (output += chunk));
       await until(command, async () => output.includes('is running') || child.exitCode !== null);

@@ -64,7 +64,9 @@ export class Splicer {
     const insert = (start: number, text: string): void =>
       void this.#edits.push({ start, end: start, text, depth: trail.length });
     if (target.flow) {
-      visit(added, (_, node) => void (isNode(node) && Object.assign(node, { commentBefore: undefined, flow: true })));
+      visit(added, (_, node) => {
+        if (isNode(node)) Object.assign(node, { commentBefore: undefined, flow: true });
+      });
       const text = textOf(added, 0)
         .slice(1, -1)
         .trim()

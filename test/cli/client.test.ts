@@ -11,7 +11,7 @@ test('a command waits as long as the rate limit says, and goes on', async () => 
   ] as const;
   let calls = 0;
   await using server = createServer((_, response) => {
-    const [status, type, body] = answers[calls++]!;
+    const [status, type, body] = answers[calls++];
     response.writeHead(status, { 'content-type': type, 'retry-after': 1 }).end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -17,7 +17,7 @@ import { sevenTasks } from '../support/tasks.ts';
 const blog = useBlog();
 const run = (...args: string[]) => quietus(blog.env, ...args);
 const client = () => new Quietus({ url: blog.url, apiKey: blog.env['QUIETUS_API_KEY'] });
-const publishedKeys = async () => ((await (await fetch(`${blog.url}/.well-known/jwks.json`)).json()) as any).keys;
+const publishedKeys = async () => (await (await fetch(`${blog.url}/.well-known/jwks.json`)).json()).keys;
 const subject = '918273645546372819';
 const email = 'erased.person@blog.example';
 const reviewBy = '2099-01-01T00:00:00.000Z';
@@ -39,7 +39,7 @@ beforeAll(async () => {
   await blog.addUser(email);
   await client().erase({ id, subject, identity: { method: 'session', reference: `login-of-${subject}` } });
   const tasks = sevenTasks().map((task) => ({ ...task, evidenceRef: `tickets/${subject}`, policyRef: subject }));
-  Object.assign(tasks[0]!, { outcome: 'documented_retention', reviewBy });
+  Object.assign(tasks[0], { outcome: 'documented_retention', reviewBy });
   const { body: proposal } = await blog.propose(id, { tasks, reason: `Account ${subject} is handled` });
   await blog.review(proposal, { reason: `I read about ${subject}` });
   manifestChecksum = proposal.manifestChecksum;
@@ -61,11 +61,11 @@ describe('a certificate', () => {
     const { inventoryChecksum, handling } = await client().report(id);
     const { proposer, reviewer } = handling!;
     expect(certificate).toMatchObject({ caseId: id, manifestChecksum, inventoryChecksum, proposer, reviewer });
-    expect(certificate.scopes[1]!.rules).toContainEqual(expect.objectContaining({ table: 'posts', rows: 2 }));
+    expect(certificate.scopes[1].rules).toContainEqual(expect.objectContaining({ table: 'posts', rows: 2 }));
     expect(certificate.outcomes).toHaveLength(7);
     expect(certificate.outcomes[0]).toMatchObject({ outcome: 'documented_retention', reviewBy });
     expect(certificate.meaning).toContain('does not certify');
-    expect(Buffer.from(jws.split('.')[1]!, 'base64url').toString()).not.toMatch(new RegExp(`${subject}|${email}`));
+    expect(Buffer.from(jws.split('.')[1], 'base64url').toString()).not.toMatch(new RegExp(`${subject}|${email}`));
   });
 
   test('fails with any one byte changed, added or dropped, or under another key', async () => {
@@ -95,7 +95,7 @@ describe('a certificate', () => {
   test('signed before a rotation of the secret verifies after it, offline', async () => {
     const { stdout: jws } = await run('certificate', 'get', id);
     await blog.control.query("UPDATE control.staff SET name = name || ' (renamed)'");
-    await rotateSecret(blog.control.ownerUrl, blog.env['QUIETUS_SECRET']!, 'n'.repeat(32));
+    await rotateSecret(blog.control.ownerUrl, blog.env['QUIETUS_SECRET'], 'n'.repeat(32));
     await blog.api.start({ QUIETUS_SECRET: 'n'.repeat(32) });
     expect((await client().certificate(id)).jws).toBe(jws.trim());
 

@@ -52,7 +52,7 @@ test("an http store's call verifies as a purge, and not when changed, stale, for
   await using receiver = await startReceiver();
   const env = { PAY_URL: receiver.url, PAY_URL_SECRET: secret };
   await purgeAll(openObjectStore('pay', { type: 'http', env: 'PAY_URL' }, env), 'cus_81');
-  const call = receiver.calls[0]!;
+  const call = receiver.calls[0];
   const { body, headers } = call;
   expect(verifyPurge(secret, call).data).toEqual({ store: 'pay', key: 'cus_81' });
   expect(verifyPurge(secret, { body: Buffer.from(body), headers: new Headers(headers as never) }).data.key).toBe(

@@ -36,7 +36,7 @@ test("a phone's items wait while Quietus is away, and then an erased owner's are
   await outbox.flush();
   expect([outbox.items, arrived]).toEqual([[], [171, 171, 172]]);
   // As when the answer was lost.
-  outbox.items.push(queued[1]!);
+  outbox.items.push(queued[1]);
   await outbox.flush();
   expect(outbox.items).toEqual([]);
   expect(await stored()).toEqual([{ payload: { owner: { contributor_id: stayer }, report: { cents: 172 } } }]);

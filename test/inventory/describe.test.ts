@@ -48,10 +48,10 @@ retention:
       'We ask the other services that hold them to delete: copies of some order drafts.',
     ],
   });
-  expect(delays!.items[0]).toBe('It waits while you still have: plans. Cancel your plan first.');
-  expect(limits!.items).toEqual([
+  expect(delays.items[0]).toBe('It waits while you still have: plans. Cancel your plan first.');
+  expect(limits.items).toEqual([
     'Deleted at most 10 years after they were issued: some invoices.',
     'Cleared in part at most 1 year after their due date: invoices (we clear or replace: note).',
   ]);
-  expect(record!.items.join()).not.toContain('addresses');
+  expect(record.items.join()).not.toContain('addresses');
 });

@@ -57,7 +57,8 @@ test('erasure, completion and each way of being blocked are announced, and nothi
   await desk.call('place_hold', desk.holdOn(subjectDigest));
   const openedHeld = await desk.open({ subjectDigest });
 
-  await using _courier = startCourier(control, log);
+  await using couriers = new AsyncDisposableStack();
+  couriers.use(startCourier(control, log));
   await drained();
   const wanted = [
     ['erasure.erased', { id: completed }],
@@ -71,11 +72,11 @@ test('erasure, completion and each way of being blocked are announced, and nothi
 });
 
 test('a webhook commits or rolls back with its event', async () => {
-  await using _app = await target();
+  await using app = await target();
   const id = await desk.open();
   await desk.service.sql('BEGIN');
   await desk.verify(id);
-  expect(await queued()).toHaveLength(1);
+  expect(await queued()).toMatchObject([{ target_id: app.id }]);
   await desk.service.sql('ROLLBACK');
   expect(await queued()).toEqual([]);
 });
@@ -83,7 +84,8 @@ test('a webhook commits or rolls back with its event', async () => {
 test('a failure is shown and retried ever later under one ID, then abandoned until staff retry it', async () => {
   await using app = await target(302);
   await erased();
-  await using _courier = startCourier(control, log);
+  await using couriers = new AsyncDisposableStack();
+  couriers.use(startCourier(control, log));
   const first = await attempted(1);
   expect(await targetsWithBacklogs(control)).toMatchObject([{ failing: 1, abandoned: 0, lastFailure: 'HTTP 302' }]);
   await passTime();
@@ -107,21 +109,25 @@ test('what a worker claimed before it died is sent once the claim runs out', asy
   expect(await claim()).toHaveLength(1);
   expect(await claim()).toEqual([]);
   await passTime();
-  await using _courier = startCourier(control, log);
+  await using couriers = new AsyncDisposableStack();
+  couriers.use(startCourier(control, log));
   await drained();
   expect(app.events()).toHaveLength(1);
 });
 
 test('several workers send each event once, while another target hangs', async () => {
   await using couriers = new AsyncDisposableStack();
-  await using _hanging = await target(0);
+  await using hanging = await target(0);
   await using app = await target();
   for (let count = 0; count < 60; count++) await erased();
   for (let count = 0; count < 3; count++) couriers.use(startCourier(control, log));
   await until('the deliveries', async () => (await queued()).every(({ target_id }) => target_id !== app.id));
   expect(app.events()).toHaveLength(60);
   expect(new Set(app.events().map(({ data }) => data.id)).size).toBe(60);
-  expect(await targetsWithBacklogs(control)).toMatchObject([{ waiting: 60, failing: 0 }, { waiting: 0 }]);
+  expect(await targetsWithBacklogs(control)).toMatchObject([
+    { id: hanging.id, waiting: 60, failing: 0 },
+    { waiting: 0 },
+  ]);
 });
 
 test('only an administrator adds a target, at an http URL, and ten at most', async () => {

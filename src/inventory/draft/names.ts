@@ -31,10 +31,12 @@ export const subjectNouns = ['user', 'customer', 'account', 'member', 'person', 
 
 export const ownerNouns = [...subjectNouns, 'owner', 'author', 'sender', 'recipient', 'buyer', 'subscriber'];
 
-export const personNouns = [
-  ...ownerNouns,
-  ...wordsIn('actor creator editor reviewer approver moderator assignee inviter referrer watcher follower participant'),
-];
+/** People who act on a row, and do not own it. */
+export const roleNouns = wordsIn(
+  'actor creator editor reviewer approver moderator assignee inviter referrer watcher follower participant',
+);
+
+export const personNouns = [...ownerNouns, ...roleNouns];
 
 export const holdsCredentials = endingIn('session token api_key credential passkey password_reset recovery_code');
 
@@ -75,6 +77,8 @@ export const isNamedHandle = endingIn('user_?name login handle nick(_?name)? pho
 export const isNamedExternal = having(
   'external remote provider oauth stripe paddle paypal braintree chargebee github google apple slack auth0 clerk',
 );
+
+export const isNamedPassword = having('password');
 
 export const isNamedCreation = having('created? creation inserted joined registered signed_up signup');
 

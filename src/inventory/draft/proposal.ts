@@ -1,7 +1,7 @@
 import { primaryKeyOf, type Table } from '../../stores/postgres/catalog.ts';
 import type { IdentifierEntry, RuleEntry } from '../format.ts';
 import { isRequired, type Links, type Reference } from './links.ts';
-import { holdsGroups, holdsPeople, nounOf, ownerNouns, personNouns, snake, stemOf } from './names.ts';
+import { holdsGroups, holdsPeople, nounOf, ownerNouns, roleNouns, snake, stemOf } from './names.ts';
 import type { Samples } from './samples.ts';
 import type { SubjectChoice } from './subject.ts';
 
@@ -42,7 +42,7 @@ export function isOwner(links: Links, reference: Reference): boolean {
   const stems = columns.map(({ name }) => stemOf(name) ?? snake(name));
   if (stems.some((stem) => stem === nounOf(target) || ownerNouns.includes(stem))) return true;
   if (columns.every(({ name }) => primaryKeyOf(table).includes(name))) return true;
-  if (stems.some((stem) => stem.endsWith('_by') || personNouns.includes(stem))) return false;
+  if (stems.some((stem) => stem.split('_').some((word) => word === 'by' || roleNouns.includes(word)))) return false;
   if (where) return !links.persons.has(table);
   const isOnly = links
     .from(table)

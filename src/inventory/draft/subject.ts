@@ -1,7 +1,7 @@
 import { isUnique, primaryKeyOf, type Catalog, type Column, type Table } from '../../stores/postgres/catalog.ts';
 import type { InventoryFile } from '../format.ts';
 import { suggest } from '../problem.ts';
-import { columnsOf, isEmail, isNamedCreation, nounOf, subjectNouns } from './names.ts';
+import { columnsOf, isEmail, isNamedCreation, isNamedPassword, nounOf, subjectNouns } from './names.ts';
 
 export interface SubjectChoice {
   readonly table: Table;
@@ -14,18 +14,23 @@ export interface SubjectWish {
   readonly key?: string;
 }
 
-/** A name that suits people and an e-mail column count for most, and the number of references settles a tie. */
+/** A name that suits people counts for most, then the columns of an account. References settle a tie. */
 function guessTable(catalog: Catalog): Table {
   const incoming = Map.groupBy(catalog.foreignKeys, ({ target }) => target);
   const scored = catalog.tables
     .filter(({ kind, isPartition }) => (kind === 'table' || kind === 'partitioned') && !isPartition)
     .map((table) => {
       const rank = subjectNouns.indexOf(nounOf(table).split('_').at(-1)!);
-      const fit = Number(rank >= 0) * 2 + Number(columnsOf(table).some(isEmail));
+      const signs = [isEmail, isNamedPassword].filter((isSign) => columnsOf(table).some(isSign)).length;
+      const fit = Number(rank >= 0) * 3 + signs;
       return { table, fit, rank, references: incoming.get(table)?.length ?? 0 };
     })
     .filter(({ fit }) => fit > 0);
-  const [best] = scored.toSorted((a, b) => b.fit - a.fit || b.references - a.references || a.rank - b.rank);
+  const keyed = scored.filter(({ table }) => primaryKeyOf(table).length === 1);
+  const [best] = (keyed.length > 0 ? keyed : scored).toSorted(
+    (a, b) =>
+      b.fit - a.fit || b.references - a.references || a.rank - b.rank || a.table.label.length - b.table.label.length,
+  );
   if (!best) throw new Error('No table looks like one of accounts. Name it with --subject.');
   return best.table;
 }

@@ -65,6 +65,14 @@ test("no rule is decided where the rows may be other people's, even if they casc
   expect(rules.filter(({ action }) => action !== 'undecided').map(({ table }) => table)).toEqual(['bookmarks']);
 });
 
+test('rows that the subject only acted on stay', async () => {
+  const app = await drafted(`${users}
+    create table bans (moderator_user_id int not null references users, reason text);
+    create table grants (issued_by_user_id int not null references users, reason text);
+    insert into users values (1, 'a@mail.example'); insert into bans values (1, 'spam'); insert into grants values (1, 'asked');`);
+  expect(await app.acceptAndErase('1')).toEqual(['bans (1,spam)', 'grants (1,asked)', 'users (1,,)']);
+});
+
 test('an address row that someone else uses is spared, and one that is theirs alone is blanked', async () => {
   const app = await drafted(`
     create table address (address_id int primary key, address text not null, phone text not null);
@@ -126,6 +134,18 @@ test('cycles and a dense schema give a draft of bounded size that accounts for e
   );
   expect(new Set(rules.map(({ table }) => table))).toEqual(new Set(['users', ...names]));
   expect(rules.length).toBeLessThan(3 * keys.length + 5);
+});
+
+test.each([
+  ['a copy of it', 'create table old_users as table users'],
+  ['a copy with a key', 'create table old_users (like users including all)'],
+  [
+    'the tenants',
+    `alter table users add password_digest text;
+     create table accounts (id int primary key, billing_email text); create table projects (account_id int references accounts)`,
+  ],
+])('the table of people is guessed, and not %s', async (_, more) => {
+  expect((await drafted(users + more)).inventory.subject.table).toBe('users');
 });
 
 test.each([

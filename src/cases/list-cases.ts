@@ -21,11 +21,14 @@ export interface CaseCounts {
   readonly open: { status: Status; timeLeft: TimeLeft; count: number }[];
 }
 
-/** Lists show a case by the first group of its ID. */
-async function idsBeginningWith({ models }: Control, group: string): Promise<string[]> {
+const nilId = '00000000-0000-0000-0000-000000000000';
+
+/** Lists show a case by the first one or two groups of its ID. */
+async function idsBeginningWith({ models }: Control, start: string): Promise<string[]> {
+  const filledWith = (digit: string): string => start + nilId.slice(start.length).replaceAll('0', digit);
   const cases = await models.Case.select('id')
-    .where((row) => row.id.gte(`${group}-0000-0000-0000-000000000000`))
-    .where((row) => row.id.lte(`${group}-ffff-ffff-ffff-ffffffffffff`))
+    .where((row) => row.id.gte(filledWith('0')))
+    .where((row) => row.id.lte(filledWith('f')))
     .limit(1000)
     .all();
   return cases.map(({ id }) => id);
@@ -35,7 +38,7 @@ async function idsBeginningWith({ models }: Control, group: string): Promise<str
 async function idsMatching(control: Control, search: string): Promise<string[]> {
   const { models, keys } = control;
   const [byShortId, byKey, byAddress] = await Promise.all([
-    /^[0-9a-f]{8}$/i.test(search) ? idsBeginningWith(control, search) : [],
+    /^[0-9a-f]{8}(-[0-9a-f]{4})?$/i.test(search) ? idsBeginningWith(control, search) : [],
     models.Case.select('id')
       .where({ subjectDigest: subjectDigest(keys, search) })
       .all(),

@@ -77,7 +77,7 @@ test('a list is refused whole when it is too long, names an actor, or comes from
   expect((await bulk('application', 'inspect', { caseIds })).code).toBe('not_permitted');
 });
 
-test("the queue pages through equal deadlines, finds a case four ways, and leaves other operators' cases to them", async () => {
+test("the queue pages through equal deadlines, finds a case by ID, key or address, and leaves other operators' cases to them", async () => {
   const users = [await blog.addUser(), await blog.addUser(), await blog.addUser()];
   const ids = users.map(() => randomUUID());
   for (const [index, { key }] of users.entries()) {
@@ -94,7 +94,13 @@ test("the queue pages through equal deadlines, finds a case four ways, and leave
     ids.toSorted().map((id) => ({ id, deadline: '2024-02-29T12:00:00.000Z' })),
   );
   expect(rest.nextCursor).toBeNull();
-  for (const search of [ids[0].toUpperCase(), ids[0].slice(0, 8), users[0].key, users[0].email.toUpperCase()]) {
+  for (const search of [
+    ids[0].toUpperCase(),
+    ids[0].slice(0, 8),
+    ids[0].slice(0, 13),
+    users[0].key,
+    users[0].email.toUpperCase(),
+  ]) {
     expect(await idsIn(`search=${encodeURIComponent(search)}`)).toEqual([ids[0]]);
   }
 

@@ -84,9 +84,10 @@ const columns: Column<StaffMember>[] = [
 
 const actions: Column<StaffMember> = {
   title: 'Actions',
+  width: 180,
   align: 'right',
   cell: (member) => (
-    <Group gap="xs" justify="end">
+    <Group gap="xs" justify="end" wrap="nowrap">
       <SaveMember member={member} />
       {member.active && <Revoke name={member.name} path={`/admin/staff/${member.id}`} />}
     </Group>

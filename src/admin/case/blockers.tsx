@@ -5,6 +5,7 @@ import type { CaseDetail } from '../../api/schemas/cases.ts';
 import { CommandButton } from '../shared/command-button.tsx';
 import { CommandDialog } from '../shared/command-dialog.tsx';
 import { ReasonField } from '../shared/command-form.tsx';
+import { Message } from '../shared/facts.tsx';
 import { words } from '../shared/format.ts';
 import { Notice } from '../shared/notice.tsx';
 import { useStaff } from '../shell/staff.ts';
@@ -91,7 +92,7 @@ export function Blockers({ of }: CaseProps): ReactNode {
         <Text className="typed">{blocker.message}</Text>
         <ConcernList concerns={blocker.concerns} />
         <Text>
-          <b>What to do:</b> {blocker.remedy}
+          <b>What to do:</b> <Message of={blocker.remedy} />
         </Text>
       </Stack>
     </Notice>

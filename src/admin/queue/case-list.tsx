@@ -37,7 +37,7 @@ const columns: Column<CaseSummary>[] = [
         </Text>
       ),
   },
-  { title: 'Deadline', cell: ({ deadline }) => date(deadline) },
+  { title: 'Deadline', visibleFrom: 'md', cell: ({ deadline }) => date(deadline) },
   {
     title: 'Time left',
     align: 'right',

@@ -60,7 +60,7 @@ export function SearchControls(): ReactNode {
 export function ViewLinks({ counts }: { counts?: Partial<Record<View, number>> }): ReactNode {
   const [filters] = useFilters();
   return (
-    <Group component="nav" aria-label="Views" gap={4}>
+    <Group component="nav" aria-label="Views" gap={2}>
       {Object.entries(views).map(([view, { label }]) => {
         const total = counts?.[view as View];
         const isCurrent = view === filters.view;
@@ -72,7 +72,7 @@ export function ViewLinks({ counts }: { counts?: Partial<Record<View, number>> }
             aria-current={isCurrent ? 'page' : undefined}
             variant={isCurrent ? 'light' : 'subtle'}
             color={isCurrent ? undefined : 'gray'}
-            px="sm"
+            px={9}
             rightSection={total !== undefined && <span style={{ fontWeight: 400 }}>{number(total)}</span>}
           >
             {label}

@@ -7,6 +7,8 @@ export interface Column<Row> {
   head?: ReactNode;
   width?: number | string;
   align?: 'right';
+  /** Left out on narrower screens. */
+  visibleFrom?: 'md';
   cell: (row: Row) => ReactNode;
 }
 
@@ -26,8 +28,8 @@ export function DataTable<Row>({ label, rows, columns, keyOf, maxHeight }: DataT
       <Table aria-label={label} highlightOnHover>
         <Table.Thead>
           <Table.Tr>
-            {columns.map(({ title, head = title, width, align }) => (
-              <Table.Th key={title} w={width} ta={align}>
+            {columns.map(({ title, head = title, width, align, visibleFrom }) => (
+              <Table.Th key={title} w={width} ta={align} visibleFrom={visibleFrom}>
                 {head}
               </Table.Th>
             ))}
@@ -36,8 +38,8 @@ export function DataTable<Row>({ label, rows, columns, keyOf, maxHeight }: DataT
         <Table.Tbody>
           {rows.map((row, index) => (
             <Table.Tr key={keyOf(row, index)}>
-              {columns.map(({ title, align, cell }) => (
-                <Table.Td key={title} ta={align}>
+              {columns.map(({ title, align, visibleFrom, cell }) => (
+                <Table.Td key={title} ta={align} visibleFrom={visibleFrom}>
                   {cell(row)}
                 </Table.Td>
               ))}

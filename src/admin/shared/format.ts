@@ -12,7 +12,8 @@ export const exactDate = (timestamp: string): string => exactDates.format(new Da
 
 export const number = (value: number): string => value.toLocaleString(locale);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
-export const shortId = (id: string): string => id.slice(0, 8);
+/** A version 7 UUID begins with its time, and its first group stays the same for a minute. */
+export const shortId = (id: string): string => id.slice(0, id.startsWith('-7', 13) ? 13 : 8);
 
 /** `awaiting_review` becomes "Awaiting review". */
 export const words = (code: string): string => code.charAt(0).toUpperCase() + code.slice(1).replaceAll('_', ' ');

@@ -2,6 +2,7 @@ import { Anchor, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Fault } from '../api/client.ts';
+import { Message, Mono } from './facts.tsx';
 import type { Tone } from './tag.tsx';
 
 interface NoticeProps {
@@ -28,7 +29,7 @@ export function Notice({ tone, title, action, children }: NoticeProps): ReactNod
 export function FaultNotice({ fault, action }: { fault: Fault; action?: ReactNode }): ReactNode {
   return (
     <Notice tone="bad" title={fault.detail} action={action}>
-      {fault.remedy} <span className="mono">({fault.code})</span>{' '}
+      <Message of={fault.remedy} /> <Mono>({fault.code})</Mono>{' '}
       {fault.caseId && (
         <Anchor component={Link} to={`/case/${fault.caseId}`} underline="always">
           Open that case

@@ -11,16 +11,17 @@ type Rule = Scope['rules'][number];
 
 const done = { delete: 'deleted', redact: 'redacted', unlink: 'unlinked', retain: 'retained', refresh: 'refreshed' };
 
-const purged = (objects: number, isPlan: boolean): string =>
-  objects > 0 ? `${count(objects, 'object')} ${isPlan ? 'to purge' : 'purged'}` : '';
+function objectNotes(rules: Scope['rules'], isPlan: boolean): string[] {
+  const labels = { objectsPurged: isPlan ? 'to purge' : 'purged', objectsShared: 'kept as shared' };
+  return (['objectsPurged', 'objectsShared'] as const).flatMap((measure) => {
+    const objects = rules.reduce((sum, rule) => sum + rule[measure], 0);
+    return objects > 0 ? `${count(objects, 'object')} ${labels[measure]}` : [];
+  });
+}
 
-function notesOn({ objectsPurged, objectsShared, basis, retainedUntil }: Rule, isPlan: boolean): string {
-  return [
-    purged(objectsPurged, isPlan),
-    objectsShared > 0 && `${count(objectsShared, 'object')} kept as shared`,
-    basis,
-    retainedUntil && `Until ${date(retainedUntil)}`,
-  ]
+function notesOn(rule: Rule, isPlan: boolean): string {
+  const { basis, retainedUntil } = rule;
+  return [...objectNotes([rule], isPlan), basis, retainedUntil && `Until ${date(retainedUntil)}`]
     .filter(Boolean)
     .join('. ');
 }
@@ -41,8 +42,7 @@ export function totalsOf(rules: Scope['rules'], isPlan = false): string {
     .map(([action, same]) => ({ action, rows: same.reduce((sum, { rows }) => sum + rows, 0) }))
     .filter(({ rows }) => rows > 0)
     .map(({ action, rows }) => `${number(rows)} ${isPlan ? `to ${action}` : done[action]}`);
-  const objectsPurged = rules.reduce((sum, rule) => sum + rule.objectsPurged, 0);
-  return [...totals, purged(objectsPurged, isPlan)].filter(Boolean).join(' · ') || 'no rows';
+  return [...totals, ...objectNotes(rules, isPlan)].join(' · ') || 'no rows';
 }
 
 interface RuleGroupProps {

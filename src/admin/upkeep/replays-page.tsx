@@ -6,7 +6,7 @@ import { post } from '../api/client.ts';
 import { useResource } from '../api/use-resource.ts';
 import { CommandDialog } from '../shared/command-dialog.tsx';
 import { DataTable, type Column } from '../shared/data-table.tsx';
-import { Mono } from '../shared/facts.tsx';
+import { Message, Mono } from '../shared/facts.tsx';
 import { count, moment, number, words } from '../shared/format.ts';
 import { Loaded } from '../shared/loaded.tsx';
 import { Empty, Page, Panel } from '../shared/page.tsx';
@@ -20,7 +20,7 @@ const storeTones = { current: 'good', needs_replay: 'bad', unavailable: 'warn' }
 const storeColumns: Column<LedgerStatus['stores'][number]>[] = [
   { title: 'Store', width: 160, cell: ({ name }) => <Mono>{name}</Mono> },
   { title: 'State', width: 140, cell: ({ state }) => <Tag tone={storeTones[state]}>{words(state)}</Tag> },
-  { title: 'Notes', cell: ({ message }) => message ?? 'Its journal has every erasure in the ledger.' },
+  { title: 'Notes', cell: ({ message }) => <Message of={message ?? 'Its journal has every erasure in the ledger.'} /> },
 ];
 
 const columns: Column<Replay>[] = [

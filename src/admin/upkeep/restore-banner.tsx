@@ -8,6 +8,7 @@ import { ledgerKey } from '../api/query-client.ts';
 import { useResource } from '../api/use-resource.ts';
 import { CommandDialog } from '../shared/command-dialog.tsx';
 import { ReasonField } from '../shared/command-form.tsx';
+import { Message } from '../shared/facts.tsx';
 import { moment } from '../shared/format.ts';
 import { Notice } from '../shared/notice.tsx';
 import { useStaff } from '../shell/staff.ts';
@@ -34,7 +35,7 @@ function ControlRestore({ id, message, newestLostAt }: NonNullable<LedgerStatus[
   );
   return (
     <Notice tone="bad" title="The control database was restored, so nothing is being erased" action={acknowledge}>
-      {message}
+      <Message of={message} />
     </Notice>
   );
 }
@@ -52,13 +53,8 @@ export function RestoreBanner(): ReactNode {
     <Stack gap="xs" mb="md" className="screen-only">
       {controlRestore && <ControlRestore {...controlRestore} />}
       {rewound.map(({ name, message }) => (
-        <Notice
-          key={name}
-          tone="bad"
-          title={`The store "${name}" was restored, and erased people may be back`}
-          action={link}
-        >
-          {message}
+        <Notice key={name} tone="bad" title={`The store "${name}" was restored`} action={link}>
+          <Message of={message ?? ''} />
         </Notice>
       ))}
     </Stack>

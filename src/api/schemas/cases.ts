@@ -27,7 +27,7 @@ export const caseQuery = z.strictObject({
     .min(1)
     .max(1000)
     .optional()
-    .describe('A case ID or its first 8 characters, a subject key or an e-mail address'),
+    .describe('A case ID or its first one or two groups, a subject key or an e-mail address'),
   cursor: z
     .string()
     .regex(/^\d{1,15}_[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, 'Use the nextCursor of a page')

@@ -71,12 +71,28 @@ export function scalarIsAmong(value: Sql, type: BaseType, kind: Match['kind'], v
   return type.name === 'citext' ? sql`(${value} = any (${typed}) and ${asText})` : sql`${value} = any (${typed})`;
 }
 
+const jsonNumber = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+/** `@>` and `&&` try each value on each row. With more than this, as in a replay, reading the table costs less. */
+const maxValuesByIndex = 250;
+
+/** As `holdsAny`, by looking each of the row's items up in a hash of the values. */
+function holdsAnyOfMany({ column, path }: Target, value: Sql, kind: Match['kind'], values: readonly string[]): Sql {
+  const item = raw('quietus_item');
+  const { element } = column.base;
+  if (element)
+    return sql`exists (select from unnest(${value}) ${item} where ${scalarIsAmong(item, element, kind, values)})`;
+  const documents = values.flatMap((text) => [JSON.stringify(text), ...(jsonNumber.test(text) ? [text] : [])]);
+  return sql`exists (select from jsonb_path_query(${jsonAt(value, path)}, 'lax $[*]') ${item} where ${item} = any (${parameter(documents, 'jsonb[]')}))`;
+}
+
 /** Whether the target holds one of the values. `value` is the target's column. */
 export function holdsAny(target: Target, value: Sql, kind: Match['kind'], values: readonly string[]): Sql {
   const { column, path } = target;
   const { element } = column.base;
   if (values.length === 0) return never;
   if (!element && !isJson(column)) return scalarIsAmong(value, column.base, kind, values);
+  if (kind !== 'email' && values.length > maxValuesByIndex) return holdsAnyOfMany(target, value, kind, values);
   if (kind !== 'email' && isJson(column)) {
     const each = raw('quietus_value');
     return jsonHolds(

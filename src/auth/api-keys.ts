@@ -1,6 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { Actor } from '../cases/services.ts';
 import type { Control, Row } from '../control/control.ts';
+import { prepared } from '../control/prepared.ts';
 
 const prefix = 'qk_';
 
@@ -15,8 +16,14 @@ export async function addApiKey({ call }: Control, by: Actor, name: string): Pro
   return { id: await call('add_api_key', { ...by, name, digest: digestOf(secret) }), secret };
 }
 
-export async function findLiveApiKey({ models }: Control, secret: string): Promise<string | undefined> {
-  return (await models.ApiKey.select('id').first({ digest: digestOf(secret), revokedAt: null }))?.id;
+const liveKeyByDigest = prepared(({ prisma, models }) =>
+  prisma.prepare({ digest: 'pg/bytea@1' }, ({ digest }) =>
+    models.ApiKey.select('id').prepared.first({ digest, revokedAt: null }),
+  ),
+);
+
+export async function findLiveApiKey(control: Control, secret: string): Promise<string | undefined> {
+  return (await liveKeyByDigest(control, { digest: digestOf(secret) }))?.id;
 }
 
 export async function listApiKeys({ models }: Control): Promise<Row<'ApiKey'>[]> {

@@ -1,5 +1,6 @@
 import type { Control } from '../control/control.ts';
 import type { Keyring } from '../control/keyring.ts';
+import { prepared } from '../control/prepared.ts';
 import type { Captured, Memory } from '../erasure/run.ts';
 
 const pagesAtOnce = 8;
@@ -27,14 +28,17 @@ export function sealValues(keys: Keyring, values: readonly Captured[]): object[]
   }));
 }
 
+const valuesByCase = prepared(({ prisma, models }) =>
+  prisma.prepare({ caseId: 'pg/uuid@1' }, ({ caseId }) =>
+    models.CapturedValue.select('identifier', 'kind', 'sealedValue', 'expiresAt').where({ caseId }).prepared.all(),
+  ),
+);
+
 /** `all` includes the addresses and handles that were captured before a verification. */
-export async function capturedValues(
-  { models, keys }: Control,
-  caseId: string,
-  which: 'all' | 'live',
-): Promise<Captured[]> {
-  const rows = await models.CapturedValue.where(which === 'all' ? { caseId } : { caseId, expiresAt: null }).all();
-  return rows.map(({ identifier, kind, sealedValue }) => ({ identifier, kind, value: keys.open<string>(sealedValue) }));
+export async function capturedValues(control: Control, caseId: string, which: 'all' | 'live'): Promise<Captured[]> {
+  return (await valuesByCase(control, { caseId }))
+    .filter(({ expiresAt }) => which === 'all' || expiresAt === null)
+    .map(({ identifier, kind, sealedValue }) => ({ identifier, kind, value: control.keys.open<string>(sealedValue) }));
 }
 
 async function* storedPages({ models, keys }: Control, caseId: string, topic: string): AsyncIterable<string> {

@@ -99,8 +99,9 @@ export function runStep(run: Run, step: Step): Promise<void> {
       session.plan.rules.filter((rule) => !isEarly || dependsOn(rule, tables)),
     );
     await runUnits(job, units).catch((error: unknown) => Promise.reject(withDrift(session, error)));
-    if (!step.operations.includes(storedObjects)) return;
-    for await (const page of storedPlaces(run.memory)) if (page.scope === step.scope) await purgeStored(job, page);
+    if (step.operations.includes(storedObjects))
+      for await (const page of storedPlaces(run.memory)) if (page.scope === step.scope) await purgeStored(job, page);
+    await job.flush();
   });
 }
 

@@ -53,11 +53,16 @@ function distinct(rules: Declared[]): Declared[] {
   return [...first.values()];
 }
 
+// Each look at a running case asks for them, and their IDs are digests.
+const knownRules = new WeakMap<InventoryFile['scopes'], readonly Declared[]>();
+
 /** Parents come before their children. */
-export function scopeRules(file: InventoryFile): Declared[] {
-  return distinct(
-    Object.entries(file.scopes).flatMap(([scope, { rules }]) =>
-      rules.flatMap((entry, index) => [...unfold(entry, { path: ['scopes', scope, 'rules', index], scope })]),
+export function scopeRules(file: InventoryFile): readonly Declared[] {
+  return knownRules.getOrInsertComputed(file.scopes, () =>
+    distinct(
+      Object.entries(file.scopes).flatMap(([scope, { rules }]) =>
+        rules.flatMap((entry, index) => [...unfold(entry, { path: ['scopes', scope, 'rules', index], scope })]),
+      ),
     ),
   );
 }

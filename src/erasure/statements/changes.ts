@@ -8,7 +8,7 @@ import {
   type Table,
 } from '../../stores/postgres/catalog.ts';
 import { always, and, identifier, join, never, or, raw, sql, unless, type Sql } from '../../stores/postgres/sql.ts';
-import { among, type Rows } from '../../stores/postgres/rows.ts';
+import { addressesOf, among, type Rows } from '../../stores/postgres/rows.ts';
 import type { Effect } from '../plan/effects.ts';
 import { writes, type Operation } from '../plan/operations.ts';
 import { setList } from './assignments.ts';
@@ -17,8 +17,12 @@ import { anyRule, joinsParent, matched, seenFrom, someParent, storedRows } from 
 import { newValue } from './new-values.ts';
 import { pending } from './pending.ts';
 
+function targetOf({ rule: { table } }: Operation, { partition }: Frame): Sql {
+  return partition ? sql`${relation(partition)} as ${identifier(table.name)}` : relation(table);
+}
+
 export function change(operation: Operation, frame: Frame, condition: Sql): Sql {
-  const table = relation(operation.rule.table);
+  const table = targetOf(operation, frame);
   if (operation.kind === 'delete') return sql`delete from ${table} where ${condition}`;
   return sql`update ${table} set ${setList(operation, frame)} where ${condition}`;
 }
@@ -43,7 +47,23 @@ export function changeTogether(changes: readonly { statement: Sql; uncounted: Sq
   return sql`with ${join(parts)} select array[${join(counts)}]::float8[]`;
 }
 
-/** Locks the rows. Yields, for each partition, their addresses and each effect's distinct tuples. */
+/** For each partition of the rows that `reading` gives, their addresses and each effect's distinct tuples. */
+function readEffects(
+  { rule: own }: Operation,
+  frame: Frame,
+  effects: readonly Effect[],
+  reading: (columns: Sql) => Sql,
+): Sql {
+  const tuples = effects.map(({ rule, columns }, at) => {
+    const tuple = sql`json_build_array(${join(columns.map(({ name }) => sql`${columnOf(own.table, name)}::text`))})::text collate "C"`;
+    return sql`, case when ${rule === own ? always : matched(rule, frame)} then ${tuple} end as ${identifier(`effect_${at}`)}`;
+  });
+  const lists = effects.map((_, at) => sql`string_agg(distinct ${identifier(`effect_${at}`)}, ',')`);
+  return sql`
+    with quietus_read as (${reading(sql`tableoid, ctid ${join(tuples, '')}`)})
+    ${addressesOf(own.table, raw('quietus_read'), sql`, to_json(array[${join(lists)}]::text[]) as tuples`)}`;
+}
+
 export function lockAndRead(
   operation: Operation,
   frame: Frame,
@@ -51,16 +71,13 @@ export function lockAndRead(
   effects: readonly Effect[],
   strongly: boolean,
 ): Sql {
-  const { table } = operation.rule;
-  const tuples = effects.map(({ rule, columns }, at) => {
-    const tuple = sql`json_build_array(${join(columns.map(({ name }) => sql`${columnOf(table, name)}::text`))})::text collate "C"`;
-    return sql`, case when ${rule === operation.rule ? always : matched(rule, frame)} then ${tuple} end as ${identifier(`effect_${at}`)}`;
-  });
-  const lists = effects.map((_, at) => sql`string_agg(distinct ${identifier(`effect_${at}`)}, ',')`);
-  return sql`
-    select tableoid as partition, array_agg(ctid)::text as addresses, count(*)::int, array[${join(lists)}]::text[] as tuples
-    from (select tableoid, ctid ${join(tuples, '')} from ${relation(table)} where ${condition} for ${raw(strongly ? 'update' : 'no key update')}) locked
-    group by tableoid`;
+  const locked = sql`from ${targetOf(operation, frame)} where ${condition} for ${raw(strongly ? 'update' : 'no key update')}`;
+  return readEffects(operation, frame, effects, (columns) => sql`select ${columns} ${locked}`);
+}
+
+export function deleteAndRead(operation: Operation, frame: Frame, condition: Sql, effects: readonly Effect[]): Sql {
+  const deletion = change(operation, frame, condition);
+  return readEffects(operation, frame, effects, (columns) => sql`${deletion} returning ${columns}`);
 }
 
 /** A foreign key holds for one table and its partitions, not for tables that inherit from it. */
@@ -120,7 +137,7 @@ export function isReferred(table: Table, keys: readonly ForeignKey[]): Sql {
 }
 
 /** The lock and the recount are two statements, so that the recount sees whatever the lock waited for. */
-export function recomputation(recompute: Recompute, tuples: string): { lock: Sql; update: Sql } {
+export function recomputation(recompute: Recompute, tuples: string): { lock: Sql; update(locked: Rows): Sql } {
   const { table, links, assignments } = recompute;
   const reached = someParent(storedRows(recompute, tuples), joinsParent(table, links));
   const key = primaryKeyOf(table);
@@ -129,7 +146,11 @@ export function recomputation(recompute: Recompute, tuples: string): { lock: Sql
     (assignment) => sql`${identifier(assignment.column.name)} = ${newValue(table, assignment)}`,
   );
   return {
-    lock: sql`select count(*)::int from (select from ${relation(table)} where ${reached} order by ${join(order)} for no key update) locked`,
-    update: sql`update ${relation(table)} set ${join(values)} where ${reached}`,
+    lock: addressesOf(
+      table,
+      sql`(select tableoid, ctid from ${relation(table)} where ${reached} order by ${join(order)} for no key update) locked`,
+    ),
+    update: (locked) =>
+      sql`update ${relation(table)} set ${join(values)} where ${table.descendants.length > 0 ? reached : among(table, locked)}`,
   };
 }

@@ -1,4 +1,5 @@
 import type { Expression, Rule } from '../../inventory/model.ts';
+import type { Table } from '../../stores/postgres/catalog.ts';
 import { parameter, raw, sql, type Sql } from '../../stores/postgres/sql.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Captured } from '../run.ts';
@@ -18,6 +19,8 @@ export interface Frame {
   readonly marks?: { readonly key: string; readonly caseId: string; readonly executionId: string };
   /** Stored keys, as JSON tuples, that stand in for the parent rows of this child rule. */
   readonly page?: { readonly child: Rule; readonly tuples: string };
+  /** The partition that a batch changes in place of its rule's table. */
+  readonly partition?: Table;
   /** A read of what is left (`verifying`), or of what has come since the verification (`late`). */
   readonly reading?: 'verifying' | 'late';
   /** In a sweep, rows that reach their age by this moment are due. */

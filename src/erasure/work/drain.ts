@@ -1,4 +1,4 @@
-import { countOf, scan, split, type Rows } from '../../stores/postgres/rows.ts';
+import { countOf, maxScanRows, scan, split, type Rows } from '../../stores/postgres/rows.ts';
 import { always, and, unless, type Sql } from '../../stores/postgres/sql.ts';
 import type { Operation } from '../plan/operations.ts';
 import type { Unit } from '../plan/plan.ts';
@@ -44,10 +44,19 @@ async function scanAndRun(
   for (const operation of batch.operations) {
     const { store, table } = operation.rule;
     const condition = and(pending(operation, { ...job.frame, page: batch.page }), narrowing);
-    for await (const rows of scan(job.connection(store), table, condition, () => pacer.rows)) {
-      totals.found += countOf(rows);
-      totals.changed += await runBatch(job, { ...batch, operations: [operation], rows }, pacer);
-    }
+    const scanOnce = async (): Promise<number> => {
+      let found = 0;
+      for await (const rows of scan(job.connection(store), table, condition, () => pacer.rows)) {
+        found += countOf(rows);
+        totals.changed += await runBatch(job, { ...batch, operations: [operation], rows }, pacer);
+      }
+      totals.found += found;
+      return found;
+    };
+    if ((await scanOnce()) < maxScanRows) continue;
+    // Counted once, so that rows which keep coming back cannot make this endless.
+    const [left = 0] = await countRows(job.session, [{ store, table, condition }]);
+    for (let scans = Math.ceil(left / maxScanRows); scans > 0; scans--) await scanOnce();
   }
   return totals;
 }

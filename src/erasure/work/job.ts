@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lineage, type Rule } from '../../inventory/model.ts';
 import { failedWith, type Connection } from '../../stores/postgres/connection.ts';
-import { beginAttempt, inBatch, withJournals, type Attempt, type Count } from '../../stores/postgres/journal.ts';
+import {
+  beginAttempt,
+  flushBatches,
+  inBatch,
+  withJournals,
+  type Attempt,
+  type Count,
+} from '../../stores/postgres/journal.ts';
 import type { Knowledge } from '../capture.ts';
 import { contention } from '../failures.ts';
 import { keysNameOf } from '../plan/effects.ts';
@@ -86,6 +93,11 @@ export class Job {
         await sleep(Math.random() * 20 * 2 ** tries);
       }
     }
+  }
+
+  /** Before anyone is told that the work is done. Any other write to the journal does as well. */
+  async flush(): Promise<void> {
+    for (const attempt of this.#attempts.values()) await flushBatches(attempt);
   }
 
   topicOf(child: Rule): string {

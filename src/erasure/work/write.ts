@@ -7,11 +7,13 @@ import { join, never, sql, type Sql } from '../../stores/postgres/sql.ts';
 import { Blocked } from '../blocked.ts';
 import { cascadesOf, effectsOf, locksFirst, type Effect } from '../plan/effects.ts';
 import type { Operation } from '../plan/operations.ts';
+import { directPartition } from '../plan/partitions.ts';
 import type { Unit } from '../plan/plan.ts';
 import {
   change,
   changeTogether,
   countedLater,
+  deleteAndRead,
   lockAndRead,
   recomputation,
   wouldSpread,
@@ -40,18 +42,15 @@ export interface Outcome {
 export class WouldSpread extends Blocked {}
 
 type Read = { effect: Effect; tuples: string };
+type Conditions = ReadonlyMap<Operation, Sql>;
+type Changed = Omit<Outcome, 'costMs'> & { readonly reads: readonly Read[] };
 
-async function lock(
+async function readRows(
   connection: Connection,
-  frame: Frame,
-  operation: Operation,
-  condition: Sql,
+  statement: Sql,
+  effects: readonly Effect[],
 ): Promise<{ rows: Rows; reads: Read[] }> {
-  const effects = effectsOf(frame.plan, operation);
-  const strongly = operation.kind === 'delete' || cascadesOf(frame.plan, operation).length > 0;
-  const rows = await connection.rows<Rows[number] & { tuples: (string | null)[] }>(
-    lockAndRead(operation, frame, condition, effects, strongly),
-  );
+  const rows = await connection.rows<Rows[number] & { tuples: (string | null)[] }>(statement);
   const reads = effects.map((effect, at) => ({
     effect,
     tuples: `[${rows.flatMap(({ tuples }) => tuples[at] ?? []).join()}]`,
@@ -80,11 +79,7 @@ async function refuseCascades(
   });
 }
 
-async function apply(
-  connection: Connection,
-  frame: Frame,
-  conditions: ReadonlyMap<Operation, Sql>,
-): Promise<Omit<Outcome, 'costMs'>> {
+async function apply(connection: Connection, frame: Frame, conditions: Conditions): Promise<Changed> {
   const changes = [...conditions].map(([operation, condition]) => ({
     rule: operation.rule,
     statement: change(operation, frame, condition),
@@ -95,21 +90,43 @@ async function apply(
   if (changes.length === 1 && only?.uncounted === never)
     results = [Array<number>(2).fill(await connection.change(only.statement))];
   else if (only) results = await connection.value(changeTogether(changes));
-  if (
-    !(await keysAreUnchanged(
-      connection,
-      changes.map(({ rule }) => rule.table),
-    ))
-  ) {
-    throw new StoreUnavailable(connection.store, 'a foreign key changed while the batch ran, so it was rolled back');
-  }
   return {
     changed: results.reduce((sum, [changed = 0]) => sum + changed, 0),
     // A retain rule's count is the rows that it matched, which was taken before the first write.
     counts: changes.flatMap(({ rule }, at) =>
       rule.action === 'retain' ? [] : [{ rule: rule.id, measure: 'rows', count: results[at]![1]! }],
     ),
+    reads: [],
   };
+}
+
+async function lockAndApply(connection: Connection, frame: Frame, conditions: Conditions): Promise<Changed> {
+  const locked = new Map<Operation, Rows>();
+  const reads: Read[] = [];
+  for (const [operation, condition] of conditions) {
+    const effects = effectsOf(frame.plan, operation);
+    const strongly = operation.kind === 'delete' || cascadesOf(frame.plan, operation).length > 0;
+    const found = await readRows(connection, lockAndRead(operation, frame, condition, effects, strongly), effects);
+    if (found.rows.length > 0) locked.set(operation, found.rows);
+    reads.push(...found.reads);
+  }
+  await refuseCascades(connection, frame, locked);
+  const exactly = new Map([...locked].map(([operation, rows]) => [operation, among(operation.rule.table, rows)]));
+  return { ...(await apply(connection, frame, exactly)), reads };
+}
+
+async function changeRows(connection: Connection, frame: Frame, conditions: Conditions): Promise<Changed> {
+  const { plan } = frame;
+  if (!conditions.keys().some((operation) => locksFirst(plan, operation))) return apply(connection, frame, conditions);
+  const [operation, condition] = conditions.entries().next().value!;
+  // A delete that cannot cascade, and that no trigger or rule can alter, returns its rows as they were.
+  const isPlainDelete =
+    operation.kind === 'delete' && !operation.rule.table.hasTriggers && cascadesOf(plan, operation).length === 0;
+  if (conditions.size > 1 || !isPlainDelete) return lockAndApply(connection, frame, conditions);
+  const effects = effectsOf(plan, operation);
+  const { rows, reads } = await readRows(connection, deleteAndRead(operation, frame, condition, effects), effects);
+  const count = countOf(rows);
+  return { changed: count, counts: [{ rule: operation.rule.id, measure: 'rows', count }], reads };
 }
 
 /** Resolves to the number of derived rows. */
@@ -121,48 +138,17 @@ async function recompute(connection: Connection, reads: readonly Read[]): Promis
   // Deferred triggers run now, so that the derived rows are the last thing to be locked.
   if (statements.length > 0) await connection.script('set constraints all immediate');
   for (const statement of statements) {
-    derived += await connection.value<number>(statement.lock);
-    await connection.change(statement.update);
+    const locked = await connection.rows<Rows[number]>(statement.lock);
+    if (locked.length > 0) await connection.change(statement.update(locked));
+    derived += countOf(locked);
   }
   return derived;
 }
 
-async function writeLocked(
-  job: Job,
-  connection: Connection,
-  frame: Frame,
-  conditions: ReadonlyMap<Operation, Sql>,
-): Promise<Outcome> {
-  const started = performance.now();
-  const locked = new Map<Operation, Rows>();
-  const reads: Read[] = [];
-  for (const [operation, condition] of conditions) {
-    const found = await lock(connection, frame, operation, condition);
-    if (found.rows.length > 0) locked.set(operation, found.rows);
-    reads.push(...found.reads);
-  }
-  await refuseCascades(connection, frame, locked);
-  const result = await apply(
-    connection,
-    frame,
-    new Map([...locked].map(([operation, rows]) => [operation, among(operation.rule.table, rows)])),
-  );
-  const changeMs = performance.now() - started;
-  for (const { effect, tuples } of reads)
-    if ('child' in effect) await job.terms.memory.addPage(job.topicOf(effect.child), tuples);
-  const recomputeStarted = performance.now();
-  const derived = await recompute(connection, reads);
-  // Recounting a few rows costs the same for a batch of any size.
-  const share = Math.min(1, derived / (countOf([...locked.values()].flat()) || 1));
-  return {
-    ...result,
-    costMs: changeMs + (derived < 20 ? 0 : Math.sqrt(share)) * (performance.now() - recomputeStarted),
-  };
-}
-
 /** Deletes or updates one batch of rows, inside the job's transaction. */
 export async function write(job: Job, { unit, operations, rows, page }: Batch): Promise<Outcome> {
-  const frame = { ...job.frame, page };
+  const partition = rows?.[0] && directPartition(operations[0]!, rows[0].partition, job.session.inventory.source);
+  const frame = { ...job.frame, page, partition };
   const connection = job.connection(unit.operations[0].rule.store);
   const conditions = new Map(
     operations.map((operation) => [
@@ -170,8 +156,17 @@ export async function write(job: Job, { unit, operations, rows, page }: Batch): 
       stillAmong(operation.rule.table, rows, actionable(unit, operation, frame)),
     ]),
   );
-  if (operations.some((operation) => locksFirst(frame.plan, operation)))
-    return writeLocked(job, connection, frame, conditions);
   const started = performance.now();
-  return { ...(await apply(connection, frame, conditions)), costMs: performance.now() - started };
+  const { changed, counts, reads } = await changeRows(connection, frame, conditions);
+  const changeMs = performance.now() - started;
+  const tables = operations.map(({ rule }) => rule.table);
+  if (!(await keysAreUnchanged(connection, partition ? [partition] : tables)))
+    throw new StoreUnavailable(connection.store, 'a foreign key changed while the batch ran, so it was rolled back');
+  for (const { effect, tuples } of reads)
+    if ('child' in effect) await job.terms.memory.addPage(job.topicOf(effect.child), tuples);
+  const recomputeStarted = performance.now();
+  const derived = await recompute(connection, reads);
+  // Recounting a few rows costs the same for a batch of any size.
+  const share = derived < 20 ? 0 : Math.sqrt(Math.min(1, derived / (changed || 1)));
+  return { changed, counts, costMs: changeMs + share * (performance.now() - recomputeStarted) };
 }

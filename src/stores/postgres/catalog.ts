@@ -48,6 +48,8 @@ export interface Table {
   /** For a view, the relations that it reads, at any depth. */
   readonly sourceOids: readonly number[];
   readonly isPartition: boolean;
+  /** Such as `RANGE (created_at)`. */
+  readonly partitionKey: string | null;
   readonly fromExtension: boolean;
   readonly populated: boolean;
   /** Triggers or rewrite rules of the application's, which may undo what a statement reports. */

@@ -1,4 +1,13 @@
-import { Client, DatabaseError, Pool, type ClientConfig, type PoolClient, type QueryResult } from 'pg';
+import { hash } from 'node:crypto';
+import {
+  Client,
+  DatabaseError,
+  Pool,
+  type ClientConfig,
+  type PoolClient,
+  type QueryConfig,
+  type QueryResult,
+} from 'pg';
 import { StoreUnavailable } from '../errors.ts';
 import { render, type Sql } from './sql.ts';
 
@@ -48,9 +57,18 @@ function outage(store: string, error: unknown): StoreUnavailable {
   return new StoreUnavailable(store, code ? (causes[code] ?? `it failed with ${code}`) : 'the connection was lost');
 }
 
+const maxPrepared = 200;
+const preparedNames = new WeakMap<PoolClient, Set<string>>();
+
+/** A plan that is kept cannot hash a list, so a long one gets a plan of its own. */
+const isShort = (value: unknown): boolean =>
+  ((value as { length?: number } | null)?.length ?? 0) <= (Array.isArray(value) ? 20 : 500);
+
 /** One connection, held until it is disposed. It rejects with `StoreUnavailable` or `SqlFailure` alone. */
 export class Connection {
   readonly store: string;
+  /** Once it is set, statements are prepared, and serve for as long as the schema stays at this version. */
+  schemaVersion: string | undefined;
   readonly #client: PoolClient;
   #broken = false;
 
@@ -59,7 +77,17 @@ export class Connection {
     this.#client = client;
   }
 
-  async #send(query: { text: string; values?: unknown[]; query_timeout?: number }): Promise<QueryResult> {
+  /** For a small subject, planning a statement costs several times as much as running it. */
+  #named(statement: Sql): QueryConfig {
+    const query = render(statement);
+    if (!this.schemaVersion || !query.values.every(isShort)) return query;
+    const name = hash('sha256', this.schemaVersion + query.text, 'base64url');
+    const names = preparedNames.getOrInsert(this.#client, new Set());
+    if (names.size < maxPrepared) names.add(name);
+    return names.has(name) ? { ...query, name } : query;
+  }
+
+  async #send(query: QueryConfig & { query_timeout?: number }): Promise<QueryResult> {
     try {
       return await this.#client.query(query);
     } catch (error) {
@@ -70,7 +98,7 @@ export class Connection {
   }
 
   async rows<Row>(statement: Sql): Promise<Row[]> {
-    return (await this.#send(render(statement))).rows as Row[];
+    return (await this.#send(this.#named(statement))).rows as Row[];
   }
 
   /** The first column of the first row. */
@@ -80,7 +108,7 @@ export class Connection {
   }
 
   async change(statement: Sql): Promise<number> {
-    return (await this.#send(render(statement))).rowCount ?? 0;
+    return (await this.#send(this.#named(statement))).rowCount ?? 0;
   }
 
   /** Several statements in one round trip. Resolves to the rows of the last. */
@@ -90,7 +118,8 @@ export class Connection {
 
   /** For a statement that is always quick, so that a server which has frozen counts as down. */
   async promptly<Row>(text: string): Promise<Row[]> {
-    return (await this.#send({ text, query_timeout: answerTimeoutMs })).rows as Row[];
+    return (await this.#send({ text, name: hash('sha256', text, 'base64url'), query_timeout: answerTimeoutMs }))
+      .rows as Row[];
   }
 
   /** Runs a statement that tidies up. If it fails, the connection is closed instead, which tidies up as well. */

@@ -99,7 +99,6 @@ export async function orEmpty<Row>(read: Promise<Row[]>): Promise<Row[]> {
 
 /** Waits for a batch of an earlier attempt to end, and refuses that attempt any further one. */
 export async function beginAttempt(connection: Connection, executionId: string, transient: boolean): Promise<Attempt> {
-  // Losing this commit in a crash loses nothing: the first batch's own commit would have flushed it.
   const [row] = await connection.script<{ attempt: string; journalled: string[] }>(`
     set local lock_timeout = '20s'; set local synchronous_commit = off;
     insert into quietus.executions as e (id, transient) values (${escapeLiteral(executionId)}, ${transient})
@@ -117,12 +116,15 @@ function writeCounts(executionId: string, counts: readonly Count[]): string {
     do update set count = excluded.count + case when c.measure in ('rows', 'purged') then c.count else 0 end;`;
 }
 
-/** Runs `work` in one transaction with its counts, if the attempt is still the current one. */
+/**
+ * Runs `work` in one transaction with its counts, if the attempt is still the current one. The commit does not wait for
+ * the disk, which would keep its rows locked meanwhile. A crash that loses it also ends the connection, and the attempt.
+ */
 export async function inBatch(attempt: Attempt, work: () => Promise<readonly Count[]>): Promise<void> {
   const { connection, executionId, number } = attempt;
   try {
     const current = await connection.script(`
-      begin; set local statement_timeout = '30s';
+      begin; set local statement_timeout = '30s'; set local synchronous_commit = off;
       select pg_advisory_xact_lock_shared(${batchLock}) from quietus.executions
       where id = ${escapeLiteral(executionId)} and attempt = ${escapeLiteral(number)} for update`);
     if (current.length === 0) throw new StoreUnavailable(connection.store, 'a later attempt has taken over');
@@ -131,6 +133,11 @@ export async function inBatch(attempt: Attempt, work: () => Promise<readonly Cou
     await connection.tidy('rollback');
     throw error;
   }
+}
+
+/** Resolves once the attempt's batches are as durable as the server makes any commit. */
+export async function flushBatches({ connection, executionId }: Attempt): Promise<void> {
+  await connection.change(sql`update quietus.executions set id = id where id = ${parameter(executionId, 'uuid')}`);
 }
 
 /** Resolves once every batch that had begun has ended. */

@@ -24,7 +24,7 @@ const lists = {
     select c.oid::int8, nspname as schema, relname as name, format('%I.%I', nspname, relname) as "sqlName",
       case relkind when 'r' then 'table' when 'p' then 'partitioned' when 'm' then 'materialised view'
         when 'v' then 'view' else 'foreign table' end as kind,
-      relispartition as "isPartition", relispopulated as populated,
+      relispartition as "isPartition", relispopulated as populated, pg_get_partkeydef(c.oid) as "partitionKey",
       array(select inhrelid::int8 from pg_inherits where inhparent = c.oid) as children,
       array(select distinct refobjid::int8 from pg_rewrite w join pg_depend on classid = 'pg_rewrite'::regclass and objid = w.oid
             where ev_class = c.oid and ev_type = '1' and refclassid = 'pg_class'::regclass and refobjid <> c.oid) as reads,
@@ -108,6 +108,7 @@ const versionQuery = `
 /** Changes whenever the schema does, and costs far less than reading it. */
 export async function readCatalogVersion(connection: Connection): Promise<string> {
   const [row] = await connection.promptly<{ version: string }>(versionQuery);
+  connection.schemaVersion = row!.version;
   return row!.version;
 }
 

@@ -2,25 +2,44 @@ import { columnOf, relation, type Table } from './catalog.ts';
 import type { Connection } from './connection.ts';
 import { or, parameter, raw, sql, type Sql } from './sql.ts';
 
-/** Rows by their physical address. A ctid is unique only within one partition. */
-export type Rows = readonly { readonly partition: number; readonly addresses: string; readonly count: number }[];
+/**
+ * Rows by their physical address. A ctid is unique only within one partition. The addresses stay in the binary form of
+ * an array's elements, since printing and parsing them would cost more than deleting the rows.
+ */
+export type Rows = readonly { readonly partition: number; readonly addresses: Buffer }[];
 
-const chunkRows = 1000;
-const chunksPerFetch = 20;
+/** A length of four bytes, and a ctid of six. */
+const addressBytes = 10;
+const tidType = 27;
+const fetchRows = 50_000;
 
-const addressesIn = (array: string): string[] => array.slice(2, -2).split('","');
+/** It bounds the server's memory for a scan, to 50 MB. */
+export const maxScanRows = 5_000_000;
 
-const rowsAt = (partition: number, addresses: readonly string[]): Rows => [
-  { partition, addresses: `{"${addresses.join('","')}"}`, count: addresses.length },
-];
+/** The aggregate that gives `Rows`, over a source with `tableoid` and `ctid`. */
+export function addressesOf(table: Table, source: Sql, more: Sql = raw('')): Sql {
+  const length = String.raw`'\x00000006'::bytea`;
+  const columns = raw(`min(tableoid) as partition, ${length} || string_agg(tidsend(ctid), ${length}) as addresses`);
+  const groups = table.descendants.length > 0 ? 'group by tableoid' : 'having count(*) > 0';
+  return sql`select ${columns} ${more} from ${source} ${raw(groups)}`;
+}
 
-export const countOf = (rows: Rows): number => rows.reduce((sum, { count }) => sum + count, 0);
+export const countOf = (rows: Rows): number =>
+  rows.reduce((sum, { addresses }) => sum + addresses.length, 0) / addressBytes;
+
+function tidArray(addresses: Buffer): Buffer {
+  const [dimensions, hasNulls, lowerBound] = [1, 0, 1];
+  const header = Int32Array.of(dimensions, hasNulls, tidType, addresses.length / addressBytes, lowerBound);
+  const bytes = Buffer.alloc(header.byteLength);
+  for (const [at, field] of header.entries()) bytes.writeInt32BE(field, at * header.BYTES_PER_ELEMENT);
+  return Buffer.concat([bytes, addresses]);
+}
 
 export function among(table: Table, rows: Rows): Sql {
   // The subquery hides the length of the list, or the planner might prefer to read the whole table.
   const groups = rows.map(
     ({ partition, addresses }) =>
-      sql`(${columnOf(table, 'ctid')} = any ((select ${parameter(addresses, 'tid[]')})::tid[]) and ${columnOf(table, 'tableoid')} = ${parameter(partition, 'oid')})`,
+      sql`(${columnOf(table, 'ctid')} = any ((select ${parameter(tidArray(addresses), 'tid[]')})::tid[]) and ${columnOf(table, 'tableoid')} = ${parameter(partition, 'oid')})`,
   );
   return or(...groups);
 }
@@ -29,9 +48,20 @@ export function among(table: Table, rows: Rows): Sql {
 export const stillAmong = (table: Table, rows: Rows | undefined, condition: Sql): Sql =>
   rows ? sql`${among(table, rows)} and (${condition}) is true` : condition;
 
+/** At most `size` of the rows of one partition, and the rest. */
+export function split(rows: Rows, size: number): [Rows, Rows] {
+  const [group] = rows;
+  if (!group || countOf([group]) <= size) return [rows, []];
+  const { partition, addresses } = group;
+  return [
+    [{ partition, addresses: addresses.subarray(0, size * addressBytes) }],
+    [{ partition, addresses: addresses.subarray(size * addressBytes) }],
+  ];
+}
+
 /**
- * Finds the rows in one scan and yields them in batches of the size wanted at that moment. A loop of LIMIT would
- * read its own dead rows again each time. The cursor outlives transactions, and holds no lock and no snapshot.
+ * Finds up to `maxScanRows` rows in one scan, and yields them in batches of the size wanted at that moment. A loop of
+ * LIMIT would read its own dead rows again each time. The cursor outlives transactions, and holds no lock or snapshot.
  */
 export async function* scan(
   connection: Connection,
@@ -39,32 +69,21 @@ export async function* scan(
   condition: Sql,
   size: () => number,
 ): AsyncGenerator<Rows> {
+  const found = sql`(select tableoid, ctid from ${relation(table)} where ${condition} limit ${raw(`${maxScanRows}`)}) found`;
+  const step = raw(`${fetchRows * addressBytes}`);
   await connection.change(sql`
     declare quietus_scan no scroll cursor with hold for
-    select tableoid as partition, array_agg(ctid)::text as addresses
-    from (select tableoid, ctid, row_number() over () / ${raw(`${chunkRows}`)} as chunk from ${relation(table)} where ${condition}) found
-    group by chunk, tableoid`);
+    select partition, substring(addresses from start for ${step}) as addresses
+    from (${addressesOf(table, found)} offset 0) whole,
+      lateral (select generate_series(1, length(addresses), ${step}) as start) starts`);
   try {
-    const waiting = new Map<number, string[]>();
-    for (let more = true; more;) {
-      const chunks = await connection.script<Rows[number]>(`fetch ${chunksPerFetch} from quietus_scan`);
-      more = chunks.length === chunksPerFetch;
-      for (const { partition, addresses } of chunks) waiting.getOrInsert(partition, []).push(...addressesIn(addresses));
-      for (const [partition, addresses] of waiting) {
-        while (addresses.length >= (more && waiting.size <= chunksPerFetch ? size() : 1))
-          yield rowsAt(partition, addresses.splice(0, size()));
-        if (addresses.length === 0) waiting.delete(partition);
-      }
+    for (let rest: Rows = [], batch: Rows; ;) {
+      if (rest.length === 0) rest = await connection.script('fetch quietus_scan');
+      if (rest.length === 0) return;
+      [batch, rest] = split(rest, size());
+      yield batch;
     }
   } finally {
     await connection.tidy('close quietus_scan');
   }
-}
-
-/** At most `size` of the rows of one partition, and the rest. */
-export function split(rows: Rows, size: number): [Rows, Rows] {
-  const [group] = rows;
-  if (!group || group.count <= size) return [rows, []];
-  const addresses = addressesIn(group.addresses);
-  return [rowsAt(group.partition, addresses.splice(0, size)), rowsAt(group.partition, addresses)];
 }

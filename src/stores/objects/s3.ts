@@ -120,7 +120,17 @@ export class S3Store implements ObjectStore<FoundInBucket> {
     return { kind, key: fullKey.slice(this.#root.length), id };
   }
 
+  /** Two calls at a time stay within S3's rate for one prefix. A key's versions never go in both. */
   async #delete(items: readonly FoundInBucket[], doubts: Doubts): Promise<void> {
+    const byKey = [...Map.groupBy(items, ({ key }) => key).values()];
+    const middle = items.length > pageSize ? Math.ceil(byKey.length / 2) : byKey.length;
+    const halves = [byKey.slice(0, middle), byKey.slice(middle)].map((half) => this.#deleteInTurn(half.flat(), doubts));
+    // A failure waits for the other half, so that nothing is deleted after the purge has ended.
+    await Promise.allSettled(halves);
+    await Promise.all(halves);
+  }
+
+  async #deleteInTurn(items: readonly FoundInBucket[], doubts: Doubts): Promise<void> {
     for (let start = 0; start < items.length; start += pageSize) {
       const batch = items.slice(start, start + pageSize);
       const Objects = batch.map(({ key, id }) => ({ Key: this.#root + key, VersionId: id }));

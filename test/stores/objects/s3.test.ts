@@ -3,8 +3,10 @@ import { createServer } from 'node:net';
 import { afterAll, expect, test } from '@jest/globals';
 import pMap from 'p-map';
 import { openObjectStore } from '../../../src/stores/objects/open.ts';
-import { foundKeys, places, purgeAll } from '../../support/objects.ts';
+import { application, deletePerson } from '../../support/engine.ts';
+import { foundKeys, purgeAll } from '../../support/objects.ts';
 import { temporaryFolder } from '../../support/run.ts';
+import { startTestStack, until } from '../../support/stack.ts';
 import { startS3 } from '../../../src/dev/s3.ts';
 
 const server = await startS3({ dir: temporaryFolder(), port: 0 });
@@ -31,6 +33,22 @@ async function left(Prefix, bucket = Bucket) {
   return [...Versions, ...DeleteMarkers, ...Uploads].map(({ Key }) => Key).toSorted();
 }
 
+async function pingSilentServer() {
+  await using silent = createServer((socket) => socket.resume()).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  await open(`${Bucket}?endpoint=http://127.0.0.1:${silent.address().port}`).ping();
+}
+
+// Its 13 seconds pass while the other tests run.
+const silentPing = pingSilentServer().catch((error) => error);
+
+const deleteAlbums = {
+  table: 'albums',
+  match: { person_id: 'subject' },
+  action: 'delete',
+  objects: [{ store: 'media', prefix: '{folder}/' }],
+};
+
 test('every version, delete marker and unfinished upload goes, and the neighbours stay', async () => {
   const neighbours = ['all-else/f/1', 'all/f/1.jpg', 'all/f/10', 'all/q/7-b', 'all/q/70/a'];
   await put([...neighbours, 'all/f/1', 'all/q/7/a', 'all/q/7/deep/é +%41&<']);
@@ -42,24 +60,42 @@ test('every version, delete marker and unfinished upload goes, and the neighbour
   expect(await left('all')).toEqual([...neighbours, 'all/f/11'].toSorted());
 });
 
-test('2,500 objects are found across pages by key and by prefix, and a stopped server loses none', async () => {
+test('2,500 objects leave no version, though the server stops midway and the case is left to itself', async () => {
+  const app = await application(
+    `create table albums (person_id bigint references people, folder text);
+     insert into albums values (7, 'mine'), (8, 'mine-not')`,
+    { rules: [deletePerson, deleteAlbums] },
+  );
+  // Most are written before versioning is on, which is much less work for the server.
+  const bucket = await server.createBucket();
   const keys = Array.from({ length: 2500 }, (_, n) => `mine/${n}`);
-  await put([...keys, 'mine-not'].map((key) => `many/${key}`));
-  const store = open(`${Bucket}/many/`);
-  const some = keys.filter((_, n) => n % 2 === 0);
-  expect(await foundKeys(store, ...some, 'mine-gone')).toEqual(some.toSorted());
+  const env = { ...app.env, ...server.env(), MEDIA_URL: `s3://${bucket}` };
+  await using stack = await startTestStack(app.site.inventory.source, env);
+  await put(keys, bucket);
+  await s3.putBucketVersioning({ Bucket: bucket, VersioningConfiguration: { Status: 'Enabled' } });
+  const rewritten = [...keys.filter((_, n) => n % 50 === 49), 'mine-not/1'];
+  await put(rewritten, bucket);
+  await put(rewritten, bucket);
+  await s3.deleteObject({ Bucket: bucket, Key: 'mine/1' });
 
-  const pages = store.find(places('mine/'))[Symbol.asyncIterator]();
-  await store.purge((await pages.next()).value);
-  const { value: second } = await pages.next();
+  const { id } = await stack.erase('7');
+  const isGone = (Key) =>
+    s3.headObject({ Bucket: bucket, Key }).then(
+      () => false,
+      ({ name }) => name === 'NotFound',
+    );
+  await until('the first deletes', () => isGone('mine/1000'), 180_000);
   await server.stop();
-  await expect(store.purge(second)).rejects.toMatchObject({ name: 'StoreUnavailable' });
-  await expect(foundKeys(store, 'mine/')).rejects.toThrow('The store media is unavailable: ECONNREFUSED.');
-  await server.start();
+  expect((await stack.reaches(id, 'store_unavailable')).status).toBe('blocked');
+  expect(await app.lines('table albums')).toEqual(['7 mine', '8 mine-not']);
 
-  expect(await purgeAll(store, 'mine/')).toBe(1500);
-  expect(await left('many/')).toEqual(['many/mine-not']);
-}, 300_000);
+  await server.start();
+  await until('the last deletes', async () => (await stack.detail(id)).status === 'awaiting_review', 300_000);
+  expect(await left('', bucket)).toEqual(['mine-not/1', 'mine-not/1']);
+  expect(await app.lines('table albums')).toEqual(['8 mine-not']);
+  const { body: report } = await stack.call('application', `/v1/erasures/${id}/report`);
+  expect(report.scopes[0].rules).toContainEqual(expect.objectContaining({ table: 'albums', objectsPurged: 2500 }));
+}, 600_000);
 
 test('a bucket without versions is purged too, with the endpoint in the URL', async () => {
   const plain = await server.createBucket();
@@ -99,10 +135,7 @@ test('a missing bucket or a wrong secret is an outage, and no bucket is created'
 });
 
 test('a server that accepts connections and never answers is an outage', async () => {
-  await using silent = createServer((socket) => socket.resume()).listen(0, '127.0.0.1');
-  await once(silent, 'listening');
-  const store = open(`${Bucket}?endpoint=http://127.0.0.1:${silent.address().port}`);
-  await expect(store.ping()).rejects.toThrow('unavailable: TimeoutError');
+  expect((await silentPing).message).toContain('unavailable: TimeoutError');
 });
 
 test.each(['../other/a', 'a//b', 'a\u0001', 'a'.repeat(1025)])(

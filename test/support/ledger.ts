@@ -3,6 +3,7 @@ import { placeHold } from '../../src/cases/holds.ts';
 import { openCase } from '../../src/cases/open-case.ts';
 import { getCase } from '../../src/cases/read-case.ts';
 import { runOf } from '../../src/cases/run.ts';
+import type { Services } from '../../src/cases/services.ts';
 import { openControl } from '../../src/control/control.ts';
 import { parseInventory } from '../../src/inventory/parse.ts';
 import { findingsOf, getReplay, replayPage, totalsOf as replayTotals } from '../../src/ledger/replays.ts';
@@ -16,6 +17,14 @@ import { execute, rowsIn } from './engine.ts';
 export const aTry = { signal: new AbortController().signal, isLast: false, log: createLogger('silent') };
 
 export const codesOf = (blockers: unknown): string[] => (blockers as any[]).map(({ code }) => code);
+
+/** Takes an open case as far as its review, with no Temporal. */
+export async function executeCase(services: Services, id: string) {
+  const running = await runOf(services, await getCase(services.control, id), 'write');
+  const verified = { case: id, execution: running.executionId, receipt: await execute(running) };
+  await services.control.call('record_verification', { ...verified, keepAddresses: '35 days' });
+  return id;
+}
 
 /** A control database beside the stores, driven as the activities drive it, with no Temporal. */
 export async function openLedger(source: string, env: NodeJS.ProcessEnv) {
@@ -39,12 +48,7 @@ export async function openLedger(source: string, env: NodeJS.ProcessEnv) {
     return id;
   }
 
-  async function run(id: string) {
-    const running = await runOf(services, await getCase(control, id), 'write');
-    const receipt = await execute(running);
-    await call('record_verification', { case: id, execution: running.executionId, receipt, keepAddresses: '35 days' });
-    return id;
-  }
+  const run = (id: string) => executeCase(services, id);
 
   async function finish(id: string) {
     while ((await replayPage(services, id, aTry)) === 'more');

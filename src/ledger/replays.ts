@@ -10,7 +10,7 @@ import { erasedWithin, pagesOfMany } from './erased.ts';
 import { addChanges, blockersFrom, isOutage, runCheckpoint, storable, type RunBlocker, type Try } from './runs.ts';
 import { ledgerHead } from './status.ts';
 
-const executionsPerPage = 5000;
+const executionsPerPage = 10_000;
 export const findingsPerPage = 1000;
 
 export interface ReplayTotals {

@@ -49,6 +49,8 @@ function jobFor(context: Context, group: Group, knowledge: Knowledge): Job {
     caseId: only?.caseId ?? id,
     executionId: id,
     transient: true,
+    // Traffic waits for a replay after a restore, and each batch recounts the same totals again. `all` runs beside traffic.
+    batchScale: all ? 1 : 10,
     rulings: only?.rulings ?? [],
     memory: only && !all ? only.memory : scratchMemory(),
     recapture: (known) => captureAnew(context, group, known),

@@ -20,7 +20,17 @@ const holds: Record<string, (value: string) => boolean> = {
     !value.includes('%'),
 };
 
-const textArray = (values: readonly string[]): Sql => parameter(values, 'text[]');
+const arrays = new WeakMap<readonly string[], Map<string, Sql>>();
+
+/** A replay has thousands of values, so each list is spelt out once, and sent once however often a statement uses it. */
+function arrayOf(values: readonly string[], cast: string, items = (): readonly string[] => values): Sql {
+  return arrays.getOrInsert(values, new Map()).getOrInsertComputed(cast, () => {
+    const quoted = items().map((item) => `"${item.replaceAll(/["\\]/g, '\\$&')}"`);
+    return parameter(`{${quoted.join()}}`, `${cast}[]`);
+  });
+}
+
+const textArray = (values: readonly string[]): Sql => arrayOf(values, 'text');
 
 /** The values as an array of the type itself, which is what lets an index serve. Undefined for a type not known here. */
 function typedArray(type: BaseType, values: readonly string[]): Sql | undefined {
@@ -29,7 +39,7 @@ function typedArray(type: BaseType, values: readonly string[]): Sql | undefined 
     : type.labels
       ? (value: string) => type.labels!.includes(value)
       : holds[type.name];
-  return fits && parameter(values.filter(fits), `${type.cast}[]`);
+  return fits && arrayOf(values, type.cast, () => values.filter(fits));
 }
 
 /** The form in which a value is stored and compared. */
@@ -82,8 +92,10 @@ function holdsAnyOfMany({ column, path }: Target, value: Sql, kind: Match['kind'
   const { element } = column.base;
   if (element)
     return sql`exists (select from unnest(${value}) ${item} where ${scalarIsAmong(item, element, kind, values)})`;
-  const documents = values.flatMap((text) => [JSON.stringify(text), ...(jsonNumber.test(text) ? [text] : [])]);
-  return sql`exists (select from jsonb_path_query(${jsonAt(value, path)}, 'lax $[*]') ${item} where ${item} = any (${parameter(documents, 'jsonb[]')}))`;
+  const documents = arrayOf(values, 'jsonb', () =>
+    values.flatMap((text) => [JSON.stringify(text), ...(jsonNumber.test(text) ? [text] : [])]),
+  );
+  return sql`exists (select from jsonb_path_query(${jsonAt(value, path)}, 'lax $[*]') ${item} where ${item} = any (${documents}))`;
 }
 
 /** Whether the target holds one of the values. `value` is the target's column. */

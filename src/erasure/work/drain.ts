@@ -124,7 +124,8 @@ async function round(job: Job, batch: Batch, pacer: Pacer, waiting: number): Pro
 }
 
 async function drainThrough(job: Job, unit: Unit, page: Frame['page'], known?: number): Promise<boolean> {
-  const pacer = new Pacer(Math.min(...unit.operations.map((operation) => firstBatchRows(job.terms.plan, operation))));
+  const { plan, batchScale } = job.terms;
+  const pacer = new Pacer(Math.min(...unit.operations.map((operation) => firstBatchRows(plan, operation))), batchScale);
   const waiting = async (): Promise<number> => (await probe(job, [unit], undefined, page)).get(unit)!;
   let rows = known ?? (await waiting());
   for (let rounds = 0; rows > 0 && rounds < maxRounds; rounds++) {

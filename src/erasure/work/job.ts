@@ -26,6 +26,8 @@ export interface Terms
   readonly memory: Pick<Run['memory'], 'pages' | 'addPage'>;
   /** A sweep or a replay, whose journal rows go when it ends. */
   readonly transient?: boolean;
+  /** How many times longer than usual a batch may take. */
+  readonly batchScale?: number;
   /** Captures again, when a row turns out to hold a value that is not stored yet. */
   readonly recapture?: (known: Knowledge) => Promise<Knowledge>;
 }

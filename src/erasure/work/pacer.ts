@@ -17,11 +17,13 @@ export function firstBatchRows({ model }: Plan, { kind, rule: { table, store } }
 /** Sizes batches by what one more row costs, so that a fixed cost cannot shrink them to nothing. */
 export class Pacer {
   #rows: number;
+  readonly #targetMs: number;
   /** The latest batch of each power of two. */
   readonly #seen = new Map<number, { rows: number; elapsedMs: number }>();
 
-  constructor(rows: number) {
-    this.#rows = rows;
+  constructor(rows: number, scale = 1) {
+    this.#rows = Math.min(maxRows, rows * scale);
+    this.#targetMs = targetMs * scale;
   }
 
   get rows(): number {
@@ -36,7 +38,7 @@ export class Pacer {
     const other = far.toSorted((a, b) => a.rows - b.rows)[0] ?? { rows: 0, elapsedMs: 0 };
     const msPerRow = Math.max(0, (elapsedMs - other.elapsedMs) / (rows - other.rows));
     const ceiling = Math.min(maxRows, Math.max(this.#rows, rows * maxGrowth));
-    this.#rows = Math.max(1, Math.min(ceiling, Math.floor(targetMs / msPerRow)));
+    this.#rows = Math.max(1, Math.min(ceiling, Math.floor(this.#targetMs / msPerRow)));
   }
 
   shrink(): void {

@@ -52,7 +52,8 @@ test('an administrator adds staff, a key and a webhook, and revokes the key', as
 });
 
 test('a new inventory is approved from its diff', async () => {
-  const source = `${blogInventory}outside: [${JSON.stringify(markup)}]
+  // Without a witness, a key that comes back is for staff to rule on.
+  const source = `${blogInventory.replace(', witness: [created_at]', '')}outside: [${JSON.stringify(markup)}]
 handling:
   notifications: { systemScope: The mailer, policyRef: policies/mail }
 retention:
@@ -67,7 +68,7 @@ retention:
   await expectText(reviewer, 'Version 2');
 });
 
-test('staff open a case by address, extend it, hold it, and approve its plan', async () => {
+test('staff open a case by address, extend it, hold it, approve its plan, and clear its blockers', async () => {
   const user = await blog.addUser();
   subject = user.key;
   await blog.app.query('INSERT INTO subscriptions VALUES ($1)', [subject]);
@@ -96,7 +97,16 @@ test('staff open a case by address, extend it, hold it, and approve its plan', a
   await blog.reaches(caseId, 'precondition');
   await blog.app.query('DELETE FROM subscriptions');
   await browser.open('operator', `/case/${caseId}`);
+  await blog.addUser(user.email);
   await button(page, 'Resume').click();
+  await button(page, 'Propose a ruling').click();
+  await page.getByLabel(/^Confirm/).check();
+  await page.getByLabel('Reason and evidence').fill(markup);
+  await button(page, 'Send to a second person').click();
+  await expectText(page, 'Awaits a second person');
+  await refocus(reviewer);
+  await expectSound(reviewer, 'Awaits a second person');
+  await approve(reviewer, 'Approve the ruling');
   await expectText(page, 'Next: propose the handling');
   expect(await blog.rowsOf(user)).toBe(0);
 });
@@ -159,17 +169,22 @@ test('a sweep is started, and shows what it did', async () => {
   await expectSound(page, '1 redacted');
 });
 
-test('a restored store raises a banner, until a replay has erased the subject again', async () => {
-  await blog.app.query('INSERT INTO posts (author_id) VALUES ($1)', [subject]);
+test('a restored store raises a banner, until a replay that two people ruled on has erased the subject again', async () => {
+  await blog.app.query('INSERT INTO users (id) VALUES ($1)', [subject]);
   await blog.app.query('TRUNCATE quietus.executions, quietus.counts, quietus.watermark');
   const page = await browser.open('operator', '/');
   await link(page, 'Go to replays').click();
   await expectSound(page, 'Needs replay');
   await fillDialog(page, 'Start a replay');
-  await expectText(page, 'Completed');
-  await expectSound(page, '1 deleted');
+  await page.getByLabel('Ruling on').selectOption('The same person');
+  await expectAccessible(page);
+  await button(page, 'Replay with these rulings').click();
+  await expectText(page, 'once a reviewer who did not request it');
+  const reviewer = await browser.open('reviewer', page.url().split('/admin')[1]);
+  await approve(reviewer, 'Approve and replay');
+  await expectText(reviewer, '1 deleted');
   await page.getByText('was restored').waitFor({ state: 'detached' });
-  expect(await blog.app.query('SELECT FROM posts WHERE author_id = $1', [subject])).toEqual([]);
+  expect(await blog.app.query('SELECT FROM users WHERE id = $1', [subject])).toEqual([]);
 });
 
 test('a restored control database raises a banner, which an administrator acknowledges', async () => {

@@ -2,7 +2,16 @@ import { hash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { useBlog } from '../support/blog.ts';
-import { button, confirmation, expectText, fillProposal, link, refocus, useBrowser } from '../support/browser.ts';
+import {
+  button,
+  confirmation,
+  expectAccessible,
+  expectText,
+  fillProposal,
+  link,
+  refocus,
+  useBrowser,
+} from '../support/browser.ts';
 import { handlingPath, until } from '../support/stack.ts';
 import { sevenTasks } from '../support/tasks.ts';
 
@@ -202,6 +211,23 @@ test('a switch of subject clears a confirmation, and late answers never show as 
   await expectCleared(page);
   expect(await page.getByText(first).or(page.getByText('The case is completed')).count()).toBe(0);
   expect([await statusOf(first), await statusOf(other)]).toEqual(['completed', 'awaiting_review']);
+});
+
+test('a review of many shows what differs, and a change to one case clears the confirmation', async () => {
+  const tasks = sevenTasks();
+  tasks[4].evidenceRef = 'tickets/another';
+  const ids = [await undecided(), await proposed({ tasks })];
+  const page = await browser.open('reviewer', '/?view=to_review');
+  for (const id of ids) await page.getByLabel(`Select case ${id.slice(0, 8)}`).check();
+  await link(page, 'Review 2 cases').click();
+  await confirm(page);
+  const differing = page.getByRole('region', { name: 'What differs' }).getByRole('heading', { level: 3 });
+  expect(await differing.allTextContents()).toEqual(['Notifications']);
+  await hold(ids[1]);
+  await refocus(page);
+  await expectText(page, '1 case cannot be completed');
+  expect(await confirmation(page).isChecked()).toBe(false);
+  await expectAccessible(page);
 });
 
 test('a receipt for another case, proposal, checksum or decision is an error', async () => {

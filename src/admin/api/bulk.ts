@@ -2,7 +2,7 @@ import type { Result, Results } from '../../api/schemas/bulk.ts';
 import { faultOf, post, type Fault } from './client.ts';
 
 // Few enough for each answer to come within seconds, so that progress shows.
-const batchSize = 25;
+export const batchSize = 25;
 
 export interface Answer<Item, Value> {
   readonly item: Item;

@@ -13,7 +13,7 @@ export function Sending({ done, total }: { done: number; total: number }): React
   return (
     <div role="status">
       <Text c="dimmed" mb={4}>
-        {total > 1 ? `Sent ${number(done)} of ${number(total)}. Keep this page open.` : 'Reading the stores once more…'}
+        {total > 1 ? `${number(done)} of ${number(total)} done. Keep this page open.` : 'Reading the stores once more…'}
       </Text>
       <Progress value={(100 * (done + 1)) / total} aria-label="Progress" animated />
     </div>

@@ -1,7 +1,7 @@
 import type { CaseSummary } from '../../api/schemas/cases.ts';
 import type { BulkProposal, BulkReview } from '../../api/schemas/bulk.ts';
 import type { Handling, Proposal, Receipt } from '../../api/schemas/handling.ts';
-import { mismatch, sendInBatches, type Answer } from '../api/bulk.ts';
+import { batchSize, mismatch, sendInBatches, type Answer } from '../api/bulk.ts';
 import type { Fault } from '../api/client.ts';
 import { attemptKey, tasksOf, type Draft } from './draft.ts';
 
@@ -19,12 +19,19 @@ export interface Reviewed {
   readonly proposal: Proposal;
 }
 
-const reviewRounds = 6;
+const reviewPatienceMs = 45_000;
+const pauseMs = 1000;
 
 const undecided: Fault = {
   code: 'pending',
   detail: 'Your decision is recorded, but no worker has settled it yet.',
   remedy: 'Look at the case again shortly. A decision that is not settled within five minutes is dropped.',
+};
+
+const notSent: Fault = {
+  code: 'not_sent',
+  detail: 'Your decision was not sent, since the earlier ones are still unsettled.',
+  remedy: 'Review it again once they are.',
 };
 
 export async function sendProposals(
@@ -72,7 +79,10 @@ function outcomeOf({ item, value, fault }: ReviewAnswer, decision: Decision): Ou
   return matches ? { case: item.case, receipt: value } : { case: item.case, fault: fault ?? mismatch };
 }
 
-/** Asks again for those that the workflow has not decided yet. The identical request is the same attempt. */
+/**
+ * Keeps one batch under way at a time, so that no decision grows old in a backlog, and goes on while any are settled.
+ * The identical request is the same attempt.
+ */
 export async function sendReviews(
   reviewed: readonly Reviewed[],
   { decision, reason }: Omit<BulkReview, 'proposals'>,
@@ -83,12 +93,17 @@ export async function sendReviews(
     reason,
     proposals: batch.map(({ proposal: { id, manifestChecksum } }) => ({ id, manifestChecksum })),
   });
-  const answers = new Map<string, ReviewAnswer>();
-  let waiting = reviewed.map((one) => ({ ...one, id: one.proposal.id }));
-  for (let round = 0; round < reviewRounds && waiting.length > 0; round++) {
-    const latest: ReviewAnswer[] = await sendInBatches('review', waiting, bodyOf, round === 0 ? onProgress : undefined);
+  const items = reviewed.map((one) => ({ ...one, id: one.proposal.id }));
+  const answers = new Map<string, ReviewAnswer>(items.map((item) => [item.id, { item, fault: notSent }]));
+  let waiting = items;
+  for (let movedAt = performance.now(); waiting.length > 0 && performance.now() - movedAt < reviewPatienceMs;) {
+    onProgress(items.length - waiting.length);
+    const latest: ReviewAnswer[] = await sendInBatches('review', waiting.slice(0, batchSize), bodyOf);
     for (const answer of latest) answers.set(answer.item.id, answer);
-    waiting = latest.filter(({ value }) => value === 'pending').map(({ item }) => item);
+    const pending = latest.filter(({ value }) => value === 'pending').map(({ item }) => item);
+    waiting = [...pending, ...waiting.slice(batchSize)];
+    if (pending.length < latest.length) movedAt = performance.now();
+    else await new Promise((resolve) => setTimeout(resolve, pauseMs));
   }
   return [...answers.values()].map((answer) => outcomeOf(answer, decision));
 }

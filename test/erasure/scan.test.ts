@@ -51,6 +51,15 @@ test("other people's look-alikes are not reported", async () => {
   expect(lines).toEqual([]);
 });
 
+test("a small key is passed over only where the JSON says that it is another table's", async () => {
+  const { lines } = await scanned(`
+    create table shops (id int primary key);
+    create table sellers (id bigint primary key references people);
+    create table jobs (chance jsonb, beside jsonb, borrowed jsonb);
+    insert into jobs values ('{"shop": 7, "args": {"shopId": "7"}}', '{"shop_id": 7, "for": 7}', '{"seller_id": 7}')`);
+  expect(lines).toEqual(['jobs.beside subject 1+0', 'jobs.borrowed subject 1+0']);
+});
+
 test('a value that needs escaping in a pattern or in JSON is found', async () => {
   const { lines } = await scanned(String.raw`
     update people set nick = 'q"100%_\sure' where id = 7;

@@ -8,6 +8,8 @@ export interface Needle {
   /** Some value is a short number, which anything else could equal by chance. */
   readonly mayCoincide: boolean;
   readonly hasUuid: boolean;
+  /** Whether a JSON entry is one of those numbers under another table's name, as in `"shop_id": 7`. */
+  readonly isChance?: (key: Sql, value: Sql) => Sql;
   readonly isIn: (text: Sql) => Sql;
   /** A cheap test of a whole JSON text, which every document that holds a value passes. */
   readonly mayBeInJson: (text: Sql) => Sql;
@@ -33,7 +35,17 @@ const containing = (values: readonly string[]): Sql =>
     'text[]',
   );
 
-export function needleOf(identifier: string, kind: Captured['kind'], values: readonly string[]): Needle {
+/** `otherNouns` are names under which a number is something else's key. */
+export function needleOf(
+  identifier: string,
+  kind: Captured['kind'],
+  values: readonly string[],
+  otherNouns: readonly string[],
+): Needle {
+  const numbers = values.filter(isShortNumber);
+  const otherKeys = otherNouns.map((noun) => noun.replaceAll('_', '')).flatMap((noun) => [noun, `${noun}id`]);
+  const isChance: Needle['isChance'] = (key, value) =>
+    sql`${value} = any (${parameter(numbers, 'text[]')}) and translate(lower(${key}), '_', '') = any (${parameter(otherKeys, 'text[]')})`;
   const inText = values.flatMap((value) => {
     if (kind === 'email' || isDistinctive(value)) return [value];
     return kind === 'handle' ? [`@${value}`] : [];
@@ -47,7 +59,8 @@ export function needleOf(identifier: string, kind: Captured['kind'], values: rea
   );
   return {
     identifier,
-    mayCoincide: values.some(isShortNumber),
+    mayCoincide: numbers.length > 0,
+    isChance: numbers.length > 0 ? isChance : undefined,
     hasUuid: values.some((value) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)),
     mayBeInJson: (text) => sql`${text} ilike any (${roughInJson})`,
     // The regular expression costs far more than LIKE, so it only confirms.
@@ -64,11 +77,17 @@ const asText = (value: Sql): Sql => sql`((${value})::text collate "default")`;
 
 function inJson(needle: Needle, document: Sql): Sql {
   const [node, text] = [raw('quietus_node'), raw('quietus_text')];
-  const inSomeLeaf = sql`exists (select from jsonb_path_query(to_jsonb(${document}), 'strict $.**') ${node}, lateral (
+  const nodes = sql`jsonb_path_query(to_jsonb(${document}), 'strict $.**') ${node}`;
+  const object = sql`case jsonb_typeof(${node}) when 'object' then ${node} end`;
+  const hits = sql`(select count(*) from ${nodes}, lateral (
       select ${node} #>> '{}' where jsonb_typeof(${node}) in ('string', 'number')
-      union all select jsonb_object_keys(case jsonb_typeof(${node}) when 'object' then ${node} end)
+      union all select jsonb_object_keys(${object})
     ) quietus_leaf (${text}) where ${needle.isIn(asText(text))})`;
-  return sql`case when ${needle.mayBeInJson(asText(sql`to_jsonb(${document})`))} then ${inSomeLeaf} end`;
+  const isChance = needle.isChance?.(raw('quietus_entry.key'), raw('quietus_entry.value'));
+  const chances = isChance
+    ? sql`(select count(*) from ${nodes}, jsonb_each_text(${object}) quietus_entry where ${isChance})`
+    : raw('0');
+  return sql`case when ${needle.mayBeInJson(asText(sql`to_jsonb(${document})`))} then ${hits} > ${chances} end`;
 }
 
 /** Whether `value`, of the column's type, holds the needle. It is `never` for a type that is not searched. */

@@ -1,6 +1,7 @@
 import { ignores } from '../../inventory/checks/coverage.ts';
-import type { Rule } from '../../inventory/model.ts';
-import { columnOf, overlap, relation, type Column, type Table } from '../../stores/postgres/catalog.ts';
+import { holdsPeople, nounOf } from '../../inventory/draft/names.ts';
+import type { Model, Rule } from '../../inventory/model.ts';
+import { columnOf, overlap, primaryKeyOf, relation, type Column, type Table } from '../../stores/postgres/catalog.ts';
 import { SqlFailure, type Connection } from '../../stores/postgres/connection.ts';
 import { and, join, never, raw, sql, unless, type Sql } from '../../stores/postgres/sql.ts';
 import { capture, knowledgeOf, readableIdentifiers } from '../capture.ts';
@@ -124,6 +125,17 @@ function obstacleTo({ kind, canSelect, canUseSchema, hidesRows }: Table): string
   return hidesRows ? 'Row-level security hides rows from the role.' : undefined;
 }
 
+/** What rows are called in the tables whose keys have nothing to do with the subject's. */
+function otherNouns({ subject, catalogs }: Model): string[] {
+  return [...catalogs.values()].flatMap(({ tables, foreignKeys }) => {
+    const borrowing = foreignKeys.filter(({ table, columns }) => columns.join() === primaryKeyOf(table).join());
+    const related = new Set([subject?.table, ...borrowing.map(({ table }) => table)]);
+    return tables
+      .filter((table) => primaryKeyOf(table).length === 1 && !related.has(table) && !holdsPeople(table))
+      .map(nounOf);
+  });
+}
+
 async function needlesFor(
   session: Session,
   key: string,
@@ -132,7 +144,9 @@ async function needlesFor(
   const declared = session.inventory.identifiers ?? {};
   const needles = [...found.values]
     .filter(([, values]) => values.length > 0)
-    .map(([name, values]) => needleOf(name, declared[name]?.kind ?? 'id', values));
+    .map(([name, values]) =>
+      needleOf(name, declared[name]?.kind ?? 'id', values, name === 'subject' ? otherNouns(session.plan.model) : []),
+    );
   const read = new Set(readableIdentifiers(session).map(({ name }) => name));
   const gaps = Object.entries(declared).flatMap(([name, { optional }]) => {
     if (found.shared.some(({ identifier }) => identifier === name))

@@ -2,6 +2,7 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import { CaseBlocked } from '../src/cases/attempt.ts';
 import { Stopped } from '../src/cases/run.ts';
 import type { Logger } from '../src/log.ts';
+import { activitySeconds } from '../src/operations/metrics.ts';
 
 const heartbeatMs = 3000;
 
@@ -10,7 +11,10 @@ export const attemptsBeforeBlocking = 6;
 
 /** Failures are kept in Temporal's history, so they hold a code and never the error's own words. */
 function failureOf(error: unknown, log: Logger): Error {
-  if (Context.current().cancellationSignal.aborted) return new CancelledFailure('Cancelled');
+  const { cancellationDetails, cancellationSignal } = Context.current();
+  // Reported as cancelled, a local activity would take its workflow with it.
+  if (cancellationDetails?.workerShutdown) return ApplicationFailure.retryable('The worker stopped.', 'WorkerStopped');
+  if (cancellationSignal.aborted) return new CancelledFailure('Cancelled');
   if (error instanceof CaseBlocked && error.passesByItself)
     return ApplicationFailure.retryable(error.message, 'Outage');
   if (error instanceof CaseBlocked || error instanceof Stopped) {
@@ -30,11 +34,19 @@ function failureOf(error: unknown, log: Logger): Error {
 export async function asActivity<T>(log: Logger, work: () => Promise<T>): Promise<T> {
   const context = Context.current();
   const heartbeat = context.info.isLocal ? undefined : setInterval(() => context.heartbeat(), heartbeatMs);
+  const { activityType: activity, workflowType, workflowExecution } = context.info;
+  const end = activitySeconds.startTimer({ activity });
+  let outcome = 'Done';
   try {
     return await work();
   } catch (error) {
-    throw failureOf(error, log);
+    const failure = failureOf(error, log);
+    outcome = (failure instanceof ApplicationFailure && failure.type) || 'Cancelled';
+    throw failure;
   } finally {
     clearInterval(heartbeat);
+    const ms = Math.round(end({ outcome }) * 1000);
+    if (workflowType === 'erasureCase')
+      log.info({ caseId: workflowExecution?.workflowId, activity, outcome, ms }, 'Ran a step');
   }
 }

@@ -19,7 +19,7 @@ const isCurrent =
 
 if (!isCurrent) {
   // Not `npm ci`, which empties node_modules under whatever is running from it.
-  const flags = ['--include=dev', '--no-save', '--no-audit', '--no-fund'];
+  const flags = ['--include=dev', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund'];
   const { status } = spawnSync('npm', ['install', ...flags], { cwd: packagePath('.'), stdio: 'inherit' });
   process.exitCode = status ?? 1;
 }

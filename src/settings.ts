@@ -7,6 +7,7 @@ const webUrl = z.url({
   protocol: /^https?$/,
   error: ({ input }) => (input === undefined ? 'is not set' : 'must be an http or https URL'),
 });
+const privateUrl = webUrl.refine(isPrivateChannel, 'must be https, unless it is on loopback');
 const secret = required.min(32, 'must be at least 32 characters. Make one with `openssl rand -hex 32`');
 const count = (min: number, max: number): z.ZodCoercedNumber => {
   const message = `must be a whole number from ${min} to ${max}`;
@@ -14,28 +15,41 @@ const count = (min: number, max: number): z.ZodCoercedNumber => {
 };
 
 /** Every variable that Quietus reads, apart from the stores' own and Temporal's TLS and API key variables. */
-const variables = z.object({
+export const variables = z.object({
   DATABASE_URL: postgresUrl.describe('The control database, as the service role'),
-  QUIETUS_OWNER_DATABASE_URL: postgresUrl.describe('The control database, as its owner'),
-  QUIETUS_SECRET: secret.describe('Wraps the permanent keys'),
+  QUIETUS_OWNER_DATABASE_URL: postgresUrl.describe(
+    'The control database, as its owner, for `migrate`, `rotate-secret` and `staff add --as-owner`',
+  ),
+  QUIETUS_SECRET: secret.describe('Wraps the permanent keys. At least 32 characters'),
   QUIETUS_NEW_SECRET: secret.describe('The secret that `rotate-secret` changes to'),
-  QUIETUS_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error').default('info'),
-  QUIETUS_STORE_CONNECTIONS: count(4, 1000).default(10).describe('The most connections of one process to each store'),
-  QUIETUS_TASK_QUEUE: z.string().default('quietus'),
-  TEMPORAL_ADDRESS: required.describe('host:port'),
-  TEMPORAL_NAMESPACE: z.string().default('default'),
+  QUIETUS_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error'], 'must be debug, info, warn or error')
+    .default('info')
+    .describe('`debug`, `info`, `warn` or `error`'),
+  QUIETUS_STORE_CONNECTIONS: count(4, 1000)
+    .default(10)
+    .describe(
+      'The most connections of one process to each store, from 4 to 1,000. A worker runs half as many long steps at once',
+    ),
+  QUIETUS_TASK_QUEUE: z.string().default('quietus').describe("Temporal's task queue"),
+  TEMPORAL_ADDRESS: required.describe("Temporal's `host:port`"),
+  TEMPORAL_NAMESPACE: z.string().default('default').describe('Give each deployment its own'),
   TEMPORAL_UI_URL: webUrl.optional().describe('For links from a case to its workflow'),
-  QUIETUS_HOST: z.string().default('127.0.0.1'),
-  QUIETUS_PORT: count(0, 65_535).default(7400),
+  QUIETUS_HOST: z.string().default('127.0.0.1').describe('The address to listen on'),
+  QUIETUS_MONITOR_PORT: count(1, 65_535).optional().describe('The port for health checks and metrics'),
+  QUIETUS_PORT: count(0, 65_535).default(7400).describe('The port of the API and the admin UI'),
   QUIETUS_TRUSTED_PROXIES: z.string().optional().describe('Addresses or ranges whose X-Forwarded-For is believed'),
   QUIETUS_REQUESTS_PER_MINUTE: count(1, 10_000_000).default(6000).describe('For each client address'),
-  QUIETUS_OIDC_ISSUER: webUrl.refine(isPrivateChannel, 'must be https, unless it is on loopback'),
+  QUIETUS_OIDC_ISSUER: privateUrl.describe("The `iss` of staff members' tokens"),
   QUIETUS_OIDC_AUDIENCE: required.describe("The `aud` of staff members' access tokens"),
   QUIETUS_OIDC_CLIENT_ID: z.string().optional().describe("The admin UI's client. Without it, no browser can sign in"),
-  QUIETUS_OIDC_CLIENT_SECRET: z.string().optional().describe('Unless that client is a public one'),
+  QUIETUS_OIDC_CLIENT_SECRET: z
+    .string()
+    .optional()
+    .describe("That client's secret, sent by HTTP Basic. A public client has none"),
   QUIETUS_OIDC_ACR_VALUES: z.string().optional().describe('The `acr_values` that a sign-in asks the provider for'),
-  QUIETUS_PUBLIC_URL: webUrl
-    .refine(isPrivateChannel, 'must be https, unless it is on loopback')
+  QUIETUS_PUBLIC_URL: privateUrl
+    .optional()
     .describe('The origin at which browsers reach the API. Needed with QUIETUS_OIDC_CLIENT_ID'),
   QUIETUS_AAL2_VALUES: required
     .transform((list) =>
@@ -64,6 +78,8 @@ export function readVariables<Name extends keyof Variables>(
   const problems = results.flatMap(
     ({ name, result }) => result.error?.issues.slice(0, 1).map(({ message }) => `${name} ${message}.`) ?? [],
   );
+  if (names.includes('QUIETUS_PUBLIC_URL' as Name) && env['QUIETUS_OIDC_CLIENT_ID'] && !env['QUIETUS_PUBLIC_URL'])
+    problems.push('QUIETUS_PUBLIC_URL is not set, and QUIETUS_OIDC_CLIENT_ID needs it.');
   if (problems.length > 0) throw new Error(problems.join('\n'));
   return Object.fromEntries(results.map(({ name, result }) => [name, result.data])) as Pick<Variables, Name>;
 }
@@ -79,6 +95,8 @@ export interface WorkerSettings {
   readonly secret: string;
   readonly logLevel: string;
   readonly storeConnections: number;
+  readonly host: string;
+  readonly monitorPort: number | undefined;
   readonly temporal: TemporalSettings;
 }
 
@@ -97,7 +115,6 @@ export interface OidcSettings {
 }
 
 export interface ApiSettings extends WorkerSettings {
-  readonly host: string;
   readonly port: number;
   readonly trustedProxies: string | undefined;
   readonly requestsPerMinute: number;
@@ -105,7 +122,7 @@ export interface ApiSettings extends WorkerSettings {
   readonly oidc: OidcSettings;
 }
 
-const workerVariables = [
+export const workerVariables = [
   'DATABASE_URL',
   'QUIETUS_SECRET',
   'QUIETUS_LOG_LEVEL',
@@ -113,6 +130,22 @@ const workerVariables = [
   'QUIETUS_TASK_QUEUE',
   'TEMPORAL_ADDRESS',
   'TEMPORAL_NAMESPACE',
+  'QUIETUS_HOST',
+  'QUIETUS_MONITOR_PORT',
+] as const;
+
+export const apiVariables = [
+  'TEMPORAL_UI_URL',
+  'QUIETUS_PORT',
+  'QUIETUS_TRUSTED_PROXIES',
+  'QUIETUS_REQUESTS_PER_MINUTE',
+  'QUIETUS_OIDC_ISSUER',
+  'QUIETUS_OIDC_AUDIENCE',
+  'QUIETUS_AAL2_VALUES',
+  'QUIETUS_OIDC_CLIENT_ID',
+  'QUIETUS_OIDC_CLIENT_SECRET',
+  'QUIETUS_OIDC_ACR_VALUES',
+  'QUIETUS_PUBLIC_URL',
 ] as const;
 
 export function workerSettings(env: NodeJS.ProcessEnv): WorkerSettings {
@@ -123,6 +156,8 @@ export function workerSettings(env: NodeJS.ProcessEnv): WorkerSettings {
     secret: read.QUIETUS_SECRET,
     logLevel: read.QUIETUS_LOG_LEVEL,
     storeConnections: read.QUIETUS_STORE_CONNECTIONS,
+    host: read.QUIETUS_HOST,
+    monitorPort: read.QUIETUS_MONITOR_PORT,
     temporal: {
       connectionOptions: loadClientConnectConfig({ disableFile: true, overrideEnvVars }).connectionOptions,
       namespace: read.TEMPORAL_NAMESPACE,
@@ -131,11 +166,10 @@ export function workerSettings(env: NodeJS.ProcessEnv): WorkerSettings {
   };
 }
 
-function browserSettings(env: NodeJS.ProcessEnv): BrowserSettings | undefined {
-  const read = readVariables(env, ['QUIETUS_OIDC_CLIENT_ID', 'QUIETUS_OIDC_CLIENT_SECRET', 'QUIETUS_OIDC_ACR_VALUES']);
-  if (!read.QUIETUS_OIDC_CLIENT_ID) return undefined;
+function browserSettings(read: Pick<Variables, (typeof apiVariables)[number]>): BrowserSettings | undefined {
+  if (!read.QUIETUS_OIDC_CLIENT_ID || !read.QUIETUS_PUBLIC_URL) return undefined;
   return {
-    publicUrl: new URL(readVariables(env, ['QUIETUS_PUBLIC_URL']).QUIETUS_PUBLIC_URL).origin,
+    publicUrl: new URL(read.QUIETUS_PUBLIC_URL).origin,
     clientId: read.QUIETUS_OIDC_CLIENT_ID,
     clientSecret: read.QUIETUS_OIDC_CLIENT_SECRET,
     acrValues: read.QUIETUS_OIDC_ACR_VALUES,
@@ -143,20 +177,9 @@ function browserSettings(env: NodeJS.ProcessEnv): BrowserSettings | undefined {
 }
 
 export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
-  const read = readVariables(env, [
-    ...workerVariables,
-    'TEMPORAL_UI_URL',
-    'QUIETUS_HOST',
-    'QUIETUS_PORT',
-    'QUIETUS_TRUSTED_PROXIES',
-    'QUIETUS_REQUESTS_PER_MINUTE',
-    'QUIETUS_OIDC_ISSUER',
-    'QUIETUS_OIDC_AUDIENCE',
-    'QUIETUS_AAL2_VALUES',
-  ]);
+  const read = readVariables(env, [...workerVariables, ...apiVariables]);
   return {
     ...workerSettings(env),
-    host: read.QUIETUS_HOST,
     port: read.QUIETUS_PORT,
     trustedProxies: read.QUIETUS_TRUSTED_PROXIES,
     requestsPerMinute: read.QUIETUS_REQUESTS_PER_MINUTE,
@@ -165,7 +188,7 @@ export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
       issuer: read.QUIETUS_OIDC_ISSUER,
       audience: read.QUIETUS_OIDC_AUDIENCE,
       aal2Values: read.QUIETUS_AAL2_VALUES,
-      browser: browserSettings(env),
+      browser: browserSettings(read),
     },
   };
 }

@@ -6,6 +6,7 @@ import { actorIn, authenticator, callerIn } from '../auth/authenticate.ts';
 import { Refusal } from '../control/refusal.ts';
 import { serveAdminApp } from './admin-app.ts';
 import type { App, Context } from './context.ts';
+import { observe } from './observe.ts';
 import { serveReference } from './openapi.ts';
 import { sendProblem } from './problems.ts';
 import { batchRoutes } from './routes/batches.ts';
@@ -65,9 +66,7 @@ export async function buildApp(context: Context, log: FastifyBaseLogger): Promis
     frameworkErrors: sendProblem,
   }).withTypeProvider<ZodTypeProvider>();
   app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler).setErrorHandler(sendProblem);
-  app.addHook('onResponse', async ({ method, routeOptions, log: requestLog }, { statusCode, elapsedTime }) => {
-    requestLog.info({ method, route: routeOptions.url, status: statusCode, ms: Math.round(elapsedTime) }, 'Answered');
-  });
+  app.addHook('onResponse', observe);
   await app.register(helmet, { contentSecurityPolicy: { directives: { upgradeInsecureRequests: null } } });
   await app.register(rateLimit, { max: requestsPerMinute, timeWindow: '1 minute' });
   app.setNotFoundHandler({ preHandler: app.rateLimit() }, () => {

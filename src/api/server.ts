@@ -1,6 +1,7 @@
 import { Changes } from '../control/changes.ts';
 import { openControl } from '../control/control.ts';
 import type { Logger } from '../log.ts';
+import { cannotListen, startMonitor } from '../operations/monitor.ts';
 import type { ApiSettings } from '../settings.ts';
 import { Stores } from '../stores/stores.ts';
 import { Dispatcher } from '../temporal/dispatcher.ts';
@@ -23,10 +24,8 @@ export async function startApi(settings: ApiSettings, env: NodeJS.ProcessEnv, lo
   parts.defer(() => app.close());
 
   const { host, port } = settings;
-  const url = await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
-    const cause = error.code === 'EADDRINUSE' ? 'it is already in use' : error.message;
-    throw new Error(`Cannot listen on port ${port} of ${host}: ${cause}.`);
-  });
+  const url = await app.listen({ host, port }).catch(cannotListen(host, port));
+  parts.use(await startMonitor({ control, stores }, settings, log));
   const running = parts.move();
   return { url, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

@@ -15,7 +15,7 @@ export function assuranceOf({ aal, acr, amr }: JWTPayload, { aal2Values }: OidcS
   return claimed.some((value) => aal2Values.includes(String(value))) ? 'aal2' : 'aal1';
 }
 
-async function discoverKeys(issuer: string): Promise<JWTVerifyGetKey> {
+export async function discoverKeys(issuer: string): Promise<ReturnType<typeof createRemoteJWKSet>> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
   const response = await fetch(url, { signal: AbortSignal.timeout(5000) });
   const metadata = z.object({ issuer: z.literal(issuer), jwks_uri: z.url() }).parse(await response.json());

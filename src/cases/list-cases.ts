@@ -80,7 +80,7 @@ export async function listCases(
   return { rows: rows.slice(0, limit), nextCursor: last ? `${last.deadline.getTime()}_${last.id}` : null };
 }
 
-export async function countCases({ prisma }: Control, staffId: string): Promise<CaseCounts> {
+export async function countCases({ prisma }: Control, staffId = nilId): Promise<CaseCounts> {
   const [text, int] = ['pg/text@1', 'pg/int4@1'] as const;
   const query = prisma.raw.sql`
     SELECT status,

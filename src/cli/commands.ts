@@ -165,6 +165,7 @@ export function addDeploymentCommands(program: Command): void {
     .option('--inventory <file>', "also install the journals in this inventory's stores")
     .action(lazy(load, 'migrate'));
   program.command('serve').description('run the API').action(lazy(load, 'serve'));
+  program.command('doctor').description('try each dependency, and say what to fix').action(lazy(load, 'doctor'));
   program.command('worker').description('run a worker').action(lazy(load, 'worker'));
   program
     .command('rotate-secret')

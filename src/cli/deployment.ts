@@ -48,6 +48,17 @@ export async function worker(): Promise<void> {
   await Promise.race([stopping, running.stopped]);
 }
 
+export async function doctor(output: Output): Promise<number> {
+  const { diagnose } = await import('../operations/doctor.ts');
+  const parts = await diagnose(process.env);
+  const ok = parts.every((part) => part.ok);
+  const lines = parts.map(
+    (each) => `${each.ok ? 'ok ' : 'FIX'}  ${each.part}: ${each.detail.replaceAll('\n', '\n     ')}`,
+  );
+  print(output, { ok, parts }, lines.join('\n'));
+  return ok ? 0 : 1;
+}
+
 export async function rotateSecret(output: Output): Promise<void> {
   const read = readVariables(process.env, ['QUIETUS_OWNER_DATABASE_URL', 'QUIETUS_SECRET', 'QUIETUS_NEW_SECRET']);
   const owner = await import('../control/owner.ts');

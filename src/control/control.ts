@@ -25,9 +25,17 @@ export interface Control extends AsyncDisposable {
 }
 
 /** Throws while the role could get past the guards. */
-export async function requireGuards(call: Call): Promise<void> {
+async function requireGuards(call: Call): Promise<void> {
   const faults = await call<string[]>('guard_faults');
   if (faults.length > 0) throw new Refusal('not_ready', { detail: faults.join(' ') });
+}
+
+export function requireReady({ call }: Control): Promise<void> {
+  return requireGuards(call).catch((error: unknown) => {
+    throw error instanceof Refusal
+      ? error
+      : new Refusal('not_ready', { detail: 'The control database does not answer.' });
+  });
 }
 
 async function requireMigrated(pool: Pool): Promise<void> {
@@ -37,6 +45,14 @@ async function requireMigrated(pool: Pool): Promise<void> {
       throw new Error(`Cannot reach the control database that DATABASE_URL names: ${error.message || error.code}.`);
     });
   if (!rowCount) throw new Error('The control database has no tables yet. Run `quietus migrate`.');
+}
+
+async function requireThisVersion(pool: Pool): Promise<void> {
+  const current = 'SELECT FROM prisma.signatures WHERE core_hash = $1';
+  if ((await pool.query(current, [contractJson.storage.storageHash])).rowCount) return;
+  throw new Error(
+    'The control database is at another version. Run `quietus migrate`, or if it is newer, upgrade Quietus.',
+  );
 }
 
 export async function openControl({ databaseUrl, secret }: { databaseUrl: string; secret: string }): Promise<Control> {
@@ -50,6 +66,7 @@ export async function openControl({ databaseUrl, secret }: { databaseUrl: string
   try {
     const call = commandsOn(pool);
     await requireMigrated(pool);
+    await requireThisVersion(pool);
     await requireGuards(call);
     const keys = await loadKeyring(call, secret);
     const prisma = postgres({ contract, pg: pool });

@@ -36,7 +36,8 @@ async function applyMigrations(ownerUrl: string): Promise<void> {
       migrationsDir: packagePath('prisma/migrations'),
       invocation: { cwd: packagePath('.'), configPath: undefined, dbGiven: true },
     });
-    if (!result.ok) throw new Error(`The control database could not be migrated: ${JSON.stringify(result.failure)}`);
+    if (!result.ok)
+      throw new Error(`The control database could not be migrated: ${result.failure.why ?? result.failure.code}`);
   } finally {
     await prisma.close();
   }

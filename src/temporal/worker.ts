@@ -10,6 +10,7 @@ import {
 import { createActivities } from '../../activities/index.ts';
 import { openControl } from '../control/control.ts';
 import type { Logger } from '../log.ts';
+import { startMonitor } from '../operations/monitor.ts';
 import type { WorkerSettings } from '../settings.ts';
 import { Stores } from '../stores/stores.ts';
 import { startCourier } from '../webhooks/courier.ts';
@@ -80,6 +81,7 @@ export async function startWorker(
   });
   await ensureSchedules(control, dispatcher);
   parts.use(startCourier(control, log));
+  parts.use(await startMonitor({ control, stores }, settings, log));
   const running = parts.move();
   return { stopped, [Symbol.asyncDispose]: () => running.disposeAsync() };
 }

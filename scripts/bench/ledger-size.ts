@@ -36,9 +36,10 @@ async function ledgerOf(size: number): Promise<Ledger> {
   await runIn(servers, 'community', journal, 'vacuum analyze');
   await deployment.launch('serve');
   // A worker raises the watermark as the ledger grows. Here it has all of it to catch up with.
-  await using _worker = await deployment.launch('worker');
+  const worker = await deployment.launch('worker');
   while ((await runIn(servers, 'community', `select from quietus.watermark where position = ${size}`)).length === 0)
     await sleep(500);
+  await worker[Symbol.asyncDispose]();
   return { size, servers, deployment };
 }
 

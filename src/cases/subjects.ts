@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Control, Row } from '../control/control.ts';
 import type { Keyring } from '../control/keyring.ts';
 import { Refusal } from '../control/refusal.ts';
@@ -23,7 +24,7 @@ export function subjectValue(key: string): Captured {
   return { identifier: 'subject', kind: 'id', value: key };
 }
 
-export function witnessColumns({ subject }: Inventory): string {
+function witnessColumns({ subject }: Inventory): string {
   return JSON.stringify(subject.witness ?? []);
 }
 
@@ -72,9 +73,13 @@ export async function lookUpAddress(
 export async function isSuppressed(services: Services, identifier: string, value: string): Promise<boolean> {
   const { call, keys } = services.control;
   const site = await currentSite(services);
-  const witnesses = await call<{ digest: string | null; columns: string }[]>('find_suppression', {
-    digest: valueDigest(keys, identifier, value),
-  });
+  // PostgreSQL prints a UUID in lower case, and phones often send it in capitals.
+  const spellings = new Set([value, z.guid().safeParse(value).success ? value.toLowerCase() : value]);
+  const witnesses: { digest: string | null; columns: string }[] = [];
+  for (const spelling of spellings)
+    witnesses.push(
+      ...(await call<typeof witnesses>('find_suppression', { digest: valueDigest(keys, identifier, spelling) })),
+    );
   if (witnesses.length === 0) {
     if (identifier === 'subject' || site.inventory.identifiers?.[identifier]?.kind === 'id') return false;
     // A misspelt name must not read as "go ahead".

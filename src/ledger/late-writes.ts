@@ -2,8 +2,9 @@ import { currentInventoryId, siteOf } from '../cases/inventories.ts';
 import { getCase } from '../cases/read-case.ts';
 import { runOf } from '../cases/run.ts';
 import type { Services } from '../cases/services.ts';
-import { Blocked } from '../erasure/blocked.ts';
+import { explained } from '../erasure/failures.ts';
 import { readResidue } from '../erasure/fence.ts';
+import { isAboutSubjects } from '../erasure/replay/group.ts';
 import type { Residue, Run } from '../erasure/run.ts';
 import { inSession, requireFit, type Session } from '../erasure/session.ts';
 import { harmsOf } from '../erasure/survey.ts';
@@ -21,8 +22,9 @@ async function isRewound({ connections }: Session, { executionId }: Run): Promis
 
 async function lateResidue(session: Session, run: Run): Promise<Residue[]> {
   if (await isRewound(session, run)) return [];
-  return readResidue(session, run).catch((error: unknown) => {
-    if (!(error instanceof Blocked)) throw error;
+  return readResidue(session, run).catch((caught: unknown) => {
+    const error = explained(caught, 'the read for late writes');
+    if (!isAboutSubjects(error)) throw error;
     // A closed case cannot be blocked, so the question goes to a new one.
     return error.blockers.map(({ code }) => ({ scope: '*', place: code }));
   });

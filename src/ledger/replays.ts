@@ -39,7 +39,7 @@ const nothingYet: ReplayTotals = {
   drift: [],
 };
 
-export const totalsOf = ({ totals }: Row<'Replay'>): ReplayTotals => (totals as ReplayTotals | null) ?? nothingYet;
+export const totalsOf = ({ totals }: Row<'Replay'>): ReplayTotals => (totals ?? nothingYet) as ReplayTotals;
 
 export async function getReplay({ models }: Control, id: string): Promise<Row<'Replay'>> {
   const row = await models.Replay.first({ id });

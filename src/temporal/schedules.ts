@@ -59,9 +59,10 @@ export async function followRetention(control: Control, dispatcher: Dispatcher):
 
 /** Every worker calls this at its start, so a Schedule that someone deleted comes back. */
 export async function ensureSchedules(control: Control, dispatcher: Dispatcher): Promise<void> {
+  const sweeping = takingOver(sweepIntervalMs(await retentionOf(control)));
   await Promise.all([
     create(dispatcher, 'reconcile', reconciling),
     create(dispatcher, 'findLateWrites', takingOver(24 * hourMs)),
-    create(dispatcher, 'sweepRetention', takingOver(sweepIntervalMs(await retentionOf(control)))),
+    create(dispatcher, 'sweepRetention', sweeping),
   ]);
 }

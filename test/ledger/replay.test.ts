@@ -2,8 +2,9 @@ import { expect, test } from '@jest/globals';
 import { isSuppressed } from '../../src/cases/subjects.ts';
 import { readRecentCases } from '../../src/ledger/late-writes.ts';
 import { replayPage } from '../../src/ledger/replays.ts';
+import { until } from '../support/stack.ts';
 import { backUp } from '../support/backups.ts';
-import { answerOf } from '../support/desk.ts';
+import { answerOf, connect, receiptFor } from '../support/desk.ts';
 import { application, deletePerson, inventoryText } from '../support/engine.ts';
 import { aTry, openLedger } from '../support/ledger.ts';
 import { createDatabase, query, superuserUrl } from '../support/postgres.ts';
@@ -114,7 +115,7 @@ test('what a replay captures anew goes to its own case, is suppressed, and is sh
       )
     ).map(({ kept }) => kept);
   const usual = ['device', 'email, expiring'];
-  expect([await keptBy(ids[0]!), await keptBy(ids[1]!), await keptBy(ids[2]!)]).toEqual([
+  expect([await keptBy(ids[0]), await keptBy(ids[1]), await keptBy(ids[2])]).toEqual([
     usual,
     usual,
     [...usual, 'email, expiring'],
@@ -151,7 +152,7 @@ test('one subject that cannot be erased does not keep the others, and their rows
   expect(await w.replay()).toMatchObject({
     status: 'failed',
     replayed: 2,
-    findings: { [ids[1]!]: 'precondition', [ids[3]!]: 'constraint_violation' },
+    findings: { [ids[1]]: 'precondition', [ids[3]]: 'constraint_violation' },
     rows: { people: 2, devices: 3 },
   });
   expect(await w.app.lines('select id from people')).toEqual(['10', '8']);
@@ -236,16 +237,16 @@ test('the daily read opens one follow-up for a late write under an ID, and none 
   );
   const completed = await w.desk.read(late);
   const [followUp, ...more] = await read();
-  expect([await w.desk.read(followUp!), ...more]).toMatchObject([{ follows_id: late, status: 'awaiting_approval' }]);
+  expect([await w.desk.read(followUp), ...more]).toMatchObject([{ follows_id: late, status: 'awaiting_approval' }]);
   expect(await w.desk.read(late)).toEqual({ ...completed, wake_requested_at: null });
   expect(await read()).toEqual([]);
 
   // The mails came after the erasure, so neither the follow-up nor a replay of it may take them.
   const before = await backUp(w.app.database);
   await w.desk.call('claim_case', { ...w.desk.operator, case: followUp });
-  const { plan_checksum: planChecksum } = await w.desk.read(followUp!);
+  const { plan_checksum: planChecksum } = await w.desk.read(followUp);
   await w.desk.call('approve_case', { ...w.desk.reviewer, case: followUp, planChecksum });
-  await w.run(followUp!);
+  await w.run(followUp);
   await before.restore();
   expect(await w.replay()).toMatchObject({ status: 'completed', replayed: 1 });
   expect(await w.replay({ all: true })).toMatchObject({ status: 'completed', replayed: 3 });
@@ -253,4 +254,87 @@ test('the daily read opens one follow-up for a late write under an ID, and none 
 
   await w.backup.restore();
   expect(await read()).toEqual([]);
+});
+
+test('a hold that comes while a page runs spares objects that no row names', async () => {
+  const photos = {
+    table: 'photos',
+    match: { owner: 'subject' },
+    action: 'delete',
+    objects: [{ store: 'media', key: '{path}' }],
+  };
+  await using w = await world(
+    "create table photos (owner bigint, path text); insert into photos values (7, 'a.jpg'), (8, 'b.jpg')",
+    plus(photos),
+  );
+  const [held] = [await w.erase('7'), await w.erase('8')];
+  for (const path of ['a.jpg', 'b.jpg']) w.app.put(path);
+  const { control } = w.services;
+  const call = async (command: string, args: any) => {
+    const answer = await control.call(command, args);
+    if (command === 'ledger_page') await w.hold({ caseId: held });
+    return answer;
+  };
+  const id = await w.requestReplay({ all: true });
+  await replayPage({ ...w.services, control: { ...control, call } as never }, id, aTry);
+  expect(await w.finish(id)).toMatchObject({ status: 'failed', replayed: 1, findings: { [held]: 'on_hold' } });
+  expect(w.app.files()).toEqual(['a.jpg']);
+});
+
+test('a verification waits for the one before it, so the watermark cannot pass a position that is yet to commit', async () => {
+  await using w = await world();
+  await using slow = await connect(w.desk.database.serviceUrl);
+  const first = await w.open('7');
+  const { execution_id: execution } = await w.desk.read(first);
+  await slow.sql('BEGIN');
+  await slow.call('record_verification', {
+    case: first,
+    execution,
+    receipt: receiptFor(['main']),
+    keepAddresses: '1 day',
+  });
+  const second = w.erase('8');
+  const waiters = `SELECT FROM pg_locks WHERE NOT granted AND ${slow.pid} = ANY (pg_blocking_pids(pid))`;
+  await until('the second to wait', async () => (await w.desk.owner.sql(waiters)).length);
+  expect(await w.states('raise')).toBe('current');
+  await slow.sql('COMMIT');
+  await second;
+  // The journal never saw the first.
+  expect(await w.states('raise')).toBe('needs_replay');
+});
+
+test('an ID is suppressed from revocation on, a UUID in either case, and a key no longer once it has passed on', async () => {
+  const device = crypto.randomUUID();
+  await using w = await world(`insert into devices values ('${device}', 7)`);
+  const answers = () =>
+    Promise.all(
+      [
+        ['device', device],
+        ['device', device.toUpperCase()],
+        ['subject', '7'],
+        ['device', 'D7'],
+        ['device', 'd8'],
+      ].map(([identifier, value]) => isSuppressed(w.services, identifier, value)),
+    );
+  const id = await w.open('7');
+  expect(await answers()).toEqual([false, false, false, false, false]);
+  await w.run(id);
+  expect(await answers()).toEqual([true, true, true, false, false]);
+  await w.app.sql("insert into people values (7, null, 'newcomer', now())");
+  expect(await answers()).toEqual([true, true, false, false, false]);
+  expect(await answerOf(isSuppressed(w.services, 'email', 'seven@people.example'))).toBe('invalid_request');
+});
+
+test('no address is shredded between a restore of the control database and its acknowledgement', async () => {
+  await using w = await world();
+  await w.complete(await w.erase('7'));
+  const { call, owner, administrator } = w.desk;
+  await owner.sql("UPDATE control.captured_value SET expires_at = now() WHERE kind = 'email'");
+  await w.app.sql('insert into quietus.executions (id) values (gen_random_uuid())');
+  await w.states();
+  expect(await call('shred_expired_values')).toBe(0);
+  const [{ id: restore }] = await owner.sql('SELECT id FROM control.control_restore');
+  await call('acknowledge_restore', { ...administrator, restore, reason: 'No hold was lost' });
+  await w.states();
+  expect(await call('shred_expired_values')).toBe(1);
 });

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { migrate } from '../../src/control/migrate.ts';
+import { packagePath } from '../../src/package-root.ts';
 import { backUp, backUpFolder } from '../support/backups.ts';
 import { openTransaction } from '../support/blog.ts';
 import { quietus } from '../support/cli.ts';
 import { createCommunity, wrongTallies } from '../support/community.ts';
+import { query } from '../support/postgres.ts';
 import { startTestStack, until, type TestStack } from '../support/stack.ts';
 
 let community: Awaited<ReturnType<typeof createCommunity>>;
@@ -190,4 +192,54 @@ test('a late write is found by the daily Schedule', async () => {
     async () => (await stack.control.query('SELECT status FROM control.erasure_case WHERE follows_id = $1', [id]))[0],
   );
   expect(opened.status).toBe('awaiting_approval');
+});
+
+test('every command of the runbook and of the page on retention runs', async () => {
+  const [runbook, retention] = ['restores', 'retention'].map((page) =>
+    readFileSync(packagePath(`docs/${page}.md`), 'utf8'),
+  );
+  const commands = new Set((runbook + retention).match(/^quietus .*/gm));
+  const [one, other] = await stack.control.query('SELECT id FROM control.erasure_case LIMIT 2');
+  const names = { CASE: one.id, OTHER: other.id };
+  expect(commands.size).toBe(7);
+  for (const command of commands) {
+    const words = command.match(/"[^"]*"|\S+/g)!.map((word) => names[word] ?? word.replaceAll('"', ''));
+    const { code, stdout, stderr } = await run(...words.slice(1));
+    expect({ command, code, stderr }).toEqual({ command, code: 0, stderr: '' });
+    names['REPLAY'] ??= /--approve (\S+)/.exec(stdout)?.[1];
+  }
+  const example = /```yaml\n([^`]+)/.exec(retention)![1].split('\n');
+  expect(inventory.split('\n')).toEqual(expect.arrayContaining(example));
+});
+
+test('a replay that nobody started is taken up, and continues as new through a long ledger', async () => {
+  const { executions } = await status();
+  const copies = 10_000;
+  await query(
+    stack.control.superuserUrl,
+    `SET session_replication_role = replica;
+     CREATE TEMP TABLE copies AS SELECT gen_random_uuid() AS id, n FROM generate_series(1, ${copies}) n;
+     INSERT INTO control.erasure_case
+     SELECT made.* FROM control.erasure_case c, copies, jsonb_populate_record(c, jsonb_build_object('id', copies.id)) made
+     WHERE c.stage = 'completed';
+     INSERT INTO control.execution (id, case_id, number, inventory_id, verified_at, position)
+     SELECT guard.time_ordered_id(), id, 1, inventory_id, now(), ${executions} + n FROM copies JOIN control.erasure_case USING (id);
+     ANALYZE`,
+  );
+  const [{ id }] = await query(
+    stack.control.serviceUrl,
+    `SELECT control.request_replay(staff_id, 'aal2', true, '[]', '[]') AS id
+     FROM (SELECT staff_id FROM control.staff_role WHERE capability = 'operate' LIMIT 1) operator`,
+  );
+  await stack.reconcile();
+  const handle = stack.client.workflow.getHandle(id);
+  await handle.result();
+  const [started] = (await handle.fetchHistory()).events!;
+  expect(started.workflowExecutionStartedEventAttributes!.continuedExecutionRunId).not.toBe('');
+  expect((await stack.call('operator', `/admin/replays/${id}`)).body).toMatchObject({
+    status: 'completed',
+    progress: 1,
+    cases: { replayed: executions + copies },
+  });
+  expect(await status()).toMatchObject({ ok: true, executions: executions + copies });
 });

@@ -59,7 +59,8 @@ describe("the community's retention rules", () => {
   const seen = {} as Record<'seeded' | 'held' | 'lifted', { rows: Record<string, any[]>; files: string[] }>;
   const look = async () => ({ rows: await community.rows(), files: community.files() });
   const aged = (when: keyof typeof seen, { table, name }) =>
-    seen[when].rows[table]!.map((row) => row[name])
+    seen[when].rows[table]
+      .map((row) => row[name])
       .filter((value) => value.startsWith('aged-'))
       .toSorted();
   const reports: any[] = [];
@@ -71,7 +72,7 @@ describe("the community's retention rules", () => {
     seen.seeded = await look();
     mkdirSync(join(community.mediaDir, 'copies'), { recursive: true });
     for (const [name, account, timeLeft] of samples) {
-      writeFileSync(join(community.mediaDir, 'copies', name!), 'bytes');
+      writeFileSync(join(community.mediaDir, 'copies', name), 'bytes');
       for (const { table, maxAge, insert } of figures) {
         const since = `now() - interval '${maxAge}' + interval '${timeLeft}'`;
         await query(`INSERT INTO ${table} ${insert.replace('$3', since)}`, [name, account]);

@@ -16,7 +16,7 @@ import { execute, rowsIn } from './engine.ts';
 
 export const aTry = { signal: new AbortController().signal, isLast: false, log: createLogger('silent') };
 
-export const codesOf = (blockers: unknown): string[] => (blockers as any[]).map(({ code }) => code);
+const codesOf = (blockers: unknown): string[] => (blockers as any[]).map(({ code }) => code);
 
 /** Takes an open case as far as its review, with no Temporal. */
 export async function executeCase(services: Services, id: string) {

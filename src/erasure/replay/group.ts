@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
 import { identifiersOf, lineage, namesOf, type Rule } from '../../inventory/model.ts';
 import { overlap } from '../../stores/postgres/catalog.ts';
-import { Blocked } from '../blocked.ts';
+import { Blocked, type Blocker } from '../blocked.ts';
 import type { Knowledge } from '../capture.ts';
 import { explained } from '../failures.ts';
 import { preconditions } from '../obstacles.ts';
 import { withPredecessors, type Plan, type Unit } from '../plan/plan.ts';
+import type { Checkpoint } from '../run.ts';
 import { isDecided } from '../statements/matching.ts';
 import { decide } from '../work/decide.ts';
 import { Job } from '../work/job.ts';
@@ -36,6 +37,18 @@ export function isPoolable({ rules, model, pinned, leansOnStoredKeys }: Plan): b
   return isSimple && !isCrossed && !rules.some(isDecided) && pinned.size === 0 && !leansOnStoredKeys;
 }
 
+export const onHold: Blocker = { code: 'on_hold', message: 'The subject is on hold. Replay again once it is lifted.' };
+
+/** A hold that comes after the page was read must spare the subject's stored objects too, which no row may name. */
+function stoppingAtHolds(checkpoint: Checkpoint, group: Group): Checkpoint {
+  const keys = new Set(group.map(({ subjectKey }) => subjectKey));
+  return async (journalled) => {
+    const held = await checkpoint(journalled);
+    if (held.some(({ identifier, value }) => identifier === 'subject' && keys.has(value))) throw new Blocked(onHold);
+    return held;
+  };
+}
+
 function jobFor(context: Context, group: Group, knowledge: Knowledge): Job {
   const { session, markKey, checkpoint, all } = context;
   const only = group.length === 1 ? group[0] : undefined;
@@ -43,7 +56,7 @@ function jobFor(context: Context, group: Group, knowledge: Knowledge): Job {
   const id = hash('sha256', `replay ${group.map(({ caseId }) => caseId).join()}`).slice(0, 32);
   return new Job(session, {
     markKey,
-    checkpoint,
+    checkpoint: stoppingAtHolds(checkpoint, group),
     knowledge,
     plan: session.plan,
     caseId: only?.caseId ?? id,

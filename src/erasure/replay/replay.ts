@@ -7,7 +7,7 @@ import { inSession, requireFit } from '../session.ts';
 import { standingsOf } from '../subject.ts';
 import { drift, faultsOf, harmsOf } from '../survey.ts';
 import { halves, type Context, type Erased, type Group, type Replay } from './erased.ts';
-import { isAboutSubjects, isPoolable, replayTogether, type Needs } from './group.ts';
+import { isAboutSubjects, isPoolable, onHold, replayTogether, type Needs } from './group.ts';
 
 export interface ReplayOutcome {
   readonly caseId: string;
@@ -23,7 +23,6 @@ export interface Replayed {
   readonly drift: readonly Blocker[];
 }
 
-const onHold: Blocker = { code: 'on_hold', message: 'The subject is on hold. Replay again once it is lifted.' };
 const ambiguous: Blocker = {
   code: 'subject_ambiguous',
   message:

@@ -36,10 +36,21 @@ function ensureDatabase(superuserUrl: string, url: string, attributes = ''): Pro
   });
 }
 
-async function loadExample(dir: string, superuserUrl: string): ReturnType<LocalServers['loadExample']> {
+export async function ensureControlDatabase(dir: string, superuserUrl: string): Promise<Omit<Servers, 'temporal'>> {
+  const ownerUrl = await urlOf(dir, superuserUrl, 'quietus_owner', 'quietus');
+  await ensureDatabase(superuserUrl, ownerUrl, 'CREATEROLE');
+  return { ownerUrl, databaseUrl: await urlOf(dir, superuserUrl, 'quietus', 'quietus') };
+}
+
+export async function ensureExampleDatabase(dir: string, superuserUrl: string): Promise<string> {
   const databaseUrl = await urlOf(dir, superuserUrl, 'community', 'community');
-  const mediaDir = join(dir, 'media');
   await ensureDatabase(superuserUrl, databaseUrl);
+  return databaseUrl;
+}
+
+async function loadExample(dir: string, superuserUrl: string): ReturnType<LocalServers['loadExample']> {
+  const databaseUrl = await ensureExampleDatabase(dir, superuserUrl);
+  const mediaDir = join(dir, 'media');
   const { rowCount } = await asOwner(databaseUrl, (client) =>
     client.query("SELECT WHERE to_regclass('accounts') IS NULL"),
   );
@@ -58,9 +69,7 @@ export async function startLocalServers(
   const temporal = parts.use(
     await startTemporal({ dir: join(dir, 'temporal'), port: ports.temporal, uiPort: ports.temporalUi }),
   );
-  const ownerUrl = await urlOf(dir, superuserUrl, 'quietus_owner', 'quietus');
-  const databaseUrl = await urlOf(dir, superuserUrl, 'quietus', 'quietus');
-  await ensureDatabase(superuserUrl, ownerUrl, 'CREATEROLE');
+  const { ownerUrl, databaseUrl } = await ensureControlDatabase(dir, superuserUrl);
   const running = parts.move();
   return {
     superuserUrl,

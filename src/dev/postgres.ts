@@ -10,7 +10,7 @@ import { Client } from 'pg';
 import { keptFile } from './kept-file.ts';
 import { claimPort, isListening, loopback } from './ports.ts';
 import { postgresPrograms, type PostgresPrograms } from './programs/postgres-programs.ts';
-import { startServerProcess } from './server-process.ts';
+import { startServerProcess, type RunningServer } from './server-process.ts';
 
 export interface PostgresOptions {
   readonly dir: string;
@@ -19,7 +19,7 @@ export interface PostgresOptions {
   readonly settings?: Readonly<Record<string, string>>;
 }
 
-export interface DevPostgres extends AsyncDisposable {
+export interface DevPostgres extends RunningServer {
   readonly port: number;
   readonly superuserUrl: string;
 }

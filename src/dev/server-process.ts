@@ -26,6 +26,7 @@ export interface ServerProcess {
 
 export interface RunningServer extends AsyncDisposable {
   readonly pid: number;
+  readonly exited: Promise<unknown>;
 }
 
 /** Starts a server that cannot outlive this process, and resolves once it is ready. */
@@ -59,5 +60,5 @@ export async function startServerProcess(server: ServerProcess): Promise<Running
     }
     await sleep(40);
   }
-  return { pid: child.pid!, [Symbol.asyncDispose]: stop };
+  return { pid: child.pid!, exited, [Symbol.asyncDispose]: stop };
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { claimPort, isListening, loopback } from './ports.ts';
 import { temporalCommand } from './programs/go-programs.ts';
-import { startServerProcess } from './server-process.ts';
+import { startServerProcess, type RunningServer } from './server-process.ts';
 
 export interface TemporalOptions {
   readonly dir: string;
@@ -12,7 +12,7 @@ export interface TemporalOptions {
   readonly uiPort?: number;
 }
 
-export interface DevTemporal extends AsyncDisposable {
+export interface DevTemporal extends RunningServer {
   /** As `host:port`. The namespace `default` exists. */
   readonly address: string;
   readonly uiUrl: string;

@@ -1,6 +1,7 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import { CaseBlocked } from '../src/cases/attempt.ts';
 import { Stopped } from '../src/cases/run.ts';
+import { Refusal } from '../src/control/refusal.ts';
 import type { Logger } from '../src/log.ts';
 import { activitySeconds } from '../src/operations/metrics.ts';
 
@@ -17,7 +18,9 @@ function failureOf(error: unknown, log: Logger): Error {
   if (cancellationSignal.aborted) return new CancelledFailure('Cancelled');
   if (error instanceof CaseBlocked && error.passesByItself)
     return ApplicationFailure.retryable(error.message, 'Outage');
-  if (error instanceof CaseBlocked || error instanceof Stopped) {
+  // A restore of the control database can take a case away from under its workflow.
+  const isLost = error instanceof Refusal && error.code === 'case_not_found';
+  if (error instanceof CaseBlocked || error instanceof Stopped || isLost) {
     return ApplicationFailure.create({
       message: error.message,
       type: 'Stopped',

@@ -80,8 +80,9 @@ BEGIN
 END $$;
 
 -- Sets the blockers of an execution, or with none, clears its outage. Blockers that need a person are never replaced.
-CREATE FUNCTION control.set_blockers(p_case uuid, p_execution uuid, p_blockers jsonb, p_sealed_concerns bytea DEFAULT NULL)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION control.set_blockers(
+  p_case uuid, p_execution uuid, p_blockers jsonb, p_sealed_concerns bytea DEFAULT NULL, p_by_step boolean DEFAULT false
+) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   c erasure_case;
 BEGIN
@@ -92,6 +93,8 @@ BEGIN
   c := guard.lock_case(p_case);
   IF c.stage NOT IN ('scheduled', 'erasing', 'awaiting_review') OR c.execution_id IS DISTINCT FROM p_execution
      OR c.blockers = p_blockers OR guard.needs_a_person(c.blockers)
+     -- A straggler has met something after the verification, and no later step would clear it.
+     OR p_by_step AND c.stage = 'awaiting_review'
      -- The hold that stopped this attempt may be the one that was lifted meanwhile, and nothing would wake the case.
      OR guard.has_blocker(p_blockers, 'on_hold') AND EXISTS (SELECT FROM hold WHERE lifted_at >= c.looked_at) THEN
     RETURN;

@@ -2,6 +2,7 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import { CaseBlocked } from '../src/cases/attempt.ts';
 import { Stopped } from '../src/cases/run.ts';
 import { Refusal } from '../src/control/refusal.ts';
+import { isControlOutage } from '../src/control/outage.ts';
 import type { Logger } from '../src/log.ts';
 import { activitySeconds } from '../src/operations/metrics.ts';
 

@@ -1,5 +1,6 @@
 import type { FastifyBaseLogger, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
+import { isControlOutage } from '../control/outage.ts';
 import { refusalCodes } from '../control/refusal-codes.ts';
 import { Refusal } from '../control/refusal.ts';
 import { Blocked } from '../erasure/blocked.ts';
@@ -10,6 +11,7 @@ import type { Problem } from './schemas/common.ts';
 function refusalOf(error: FastifyError): Refusal | undefined {
   if (error instanceof Refusal) return error;
   if (error instanceof Blocked) return refusalFor(error);
+  if (isControlOutage(error)) return new Refusal('control_unavailable');
   if (error instanceof InvalidInventory) {
     return new Refusal('invalid_inventory', { detail: error.message, facts: { problems: error.problems } });
   }

@@ -1,4 +1,5 @@
 import type { Pool } from 'pg';
+import { rethrowAsOutage } from './outage.ts';
 import { rethrowAsRefusal } from './refusal.ts';
 
 /** Calls a command in prisma/sql/commands. `caseRevision` is its `p_case_revision`, and undefined is its default. */
@@ -16,6 +17,7 @@ export function commandsOn(pool: Pool): Call {
     const values = given.map(([, value]) => (Array.isArray(value) ? JSON.stringify(value) : value));
     const { rows } = await pool
       .query<{ result: Result }>(`SELECT control.${command}(${parameters.join(', ')}) AS result`, values)
+      .catch(rethrowAsOutage)
       .catch(rethrowAsRefusal);
     return rows[0]!.result;
   };

@@ -143,6 +143,7 @@ export const refusalCodes = {
     "A long transaction on the application's tables has not ended.",
     'Send the same request again shortly.',
   ],
+  control_unavailable: [503, 'The control database cannot be reached.', 'Send the same request again when it is back.'],
   store_unavailable: [503, 'A store cannot be reached.', 'Send the same request again when it is back.'],
   identity_provider_unavailable: [
     503,

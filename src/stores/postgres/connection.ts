@@ -20,7 +20,7 @@ const sessionSettings = `
   set idle_in_transaction_session_timeout = '2min'; set default_transaction_isolation = 'read committed';
   set standard_conforming_strings = on; set datestyle = 'ISO'; set cursor_tuple_fraction = 1`;
 
-const outageStates = /^(08|28|3D|53|57P|58|25006|25P03|55000$)/;
+export const outageStates = /^(08|28|3D|53|57P|58|25006|25P03|55000$)/;
 
 /** PostgreSQL's own messages quote rows. This keeps the code and the names, and shows nothing else unless asked. */
 export class SqlFailure extends Error {

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import type { DevS3 } from '../../src/dev/s3.ts';
+import { persist } from './persist.ts';
 
 /** The media store as the application reaches it, with none of Quietus's code. */
 export interface Media {
@@ -32,12 +33,13 @@ export const mediaInFolder = (dir: string): Media => ({
 });
 
 /** A new bucket with a copy of the folder's files. */
-export async function mediaInBucket(s3: DevS3, dir: string): Promise<Media> {
+export async function mediaInBucket(s3: DevS3, dir: string, signal: AbortSignal): Promise<Media> {
   const { client } = s3;
   const Bucket = await s3.createBucket();
   const put = (Key: string, Body: string): Promise<unknown> =>
     client.putObject({ Bucket, Key, Body }, { abortSignal: AbortSignal.timeout(putLimitMs) });
-  await pMap(await filesIn(dir), ([key, body]) => put(key, body), { concurrency: 8 });
+  // A new bucket refuses writes until its volumes are ready.
+  await pMap(await filesIn(dir), ([key, body]) => persist(() => put(key, body), signal), { concurrency: 8 });
   return {
     env: { ...s3.env(), MEDIA_URL: `s3://${Bucket}` },
     put,

@@ -85,7 +85,7 @@ export async function startRig(options: RigOptions): Promise<Rig> {
     supervise('Temporal', (port) => startTemporal({ dir: join(dir, 'temporal'), port })),
     options.media === 's3' ? startS3({ dir: join(dir, 's3'), port: 0 }).then((server) => parts.use(server)) : undefined,
   ]);
-  const media = s3 ? await mediaInBucket(s3, join(dir, 'media')) : mediaInFolder(join(dir, 'media'));
+  const media = s3 ? await mediaInBucket(s3, join(dir, 'media'), signal) : mediaInFolder(join(dir, 'media'));
 
   const inventory = await readFile(packagePath('examples/community/inventory.yaml'), 'utf8');
   const servers = { ...control, dir, temporal: { address, namespace: 'default' } };

@@ -17,6 +17,7 @@ function failureOf(error: unknown, log: Logger): Error {
   // Reported as cancelled, a local activity would take its workflow with it.
   if (cancellationDetails?.workerShutdown) return ApplicationFailure.retryable('The worker stopped.', 'WorkerStopped');
   if (cancellationSignal.aborted) return new CancelledFailure('Cancelled');
+  if (isControlOutage(error)) return ApplicationFailure.retryable('The control database does not answer.', 'Outage');
   if (error instanceof CaseBlocked && error.passesByItself)
     return ApplicationFailure.retryable(error.message, 'Outage');
   // A restore of the control database can take a case away from under its workflow.

@@ -4,6 +4,7 @@ import { setBlockers } from '../src/cases/blockers.ts';
 import * as execute from '../src/cases/execute.ts';
 import { Stopped, type Access } from '../src/cases/run.ts';
 import type { Services } from '../src/cases/services.ts';
+import { isControlOutage } from '../src/control/outage.ts';
 import { runStep } from '../src/erasure/execution.ts';
 import type { Run, Step } from '../src/erasure/run.ts';
 import { settleReview } from '../src/handling/reviews.ts';
@@ -58,7 +59,8 @@ export function createActivities(services: Services, dispatcher: Dispatcher, log
 /** Without this, a case that meets a bug would retry for ever, and show as merely slow. */
 async function showFault({ control }: Services, { caseId, executionId }: ExecutionRef, error: unknown): Promise<never> {
   const { info, cancellationSignal } = Context.current();
-  const isExpected = error instanceof CaseBlocked || error instanceof Stopped || cancellationSignal.aborted;
+  const isExpected =
+    error instanceof CaseBlocked || error instanceof Stopped || isControlOutage(error) || cancellationSignal.aborted;
   if (!isExpected && info.attempt >= attemptsBeforeBlocking) {
     const message = `The step ${info.activityType} keeps failing with an unexpected error.`;
     await setBlockers(control, { id: caseId, executionId }, [{ code: 'internal_error', message }]);

@@ -1,5 +1,6 @@
 import { checkpointOf } from '../cases/run.ts';
 import type { Control } from '../control/control.ts';
+import { isControlOutage } from '../control/outage.ts';
 import { Refusal } from '../control/refusal.ts';
 import { Blocked } from '../erasure/blocked.ts';
 import type { Checkpoint, RuleReceipt } from '../erasure/run.ts';
@@ -40,7 +41,7 @@ export function blockersFrom(error: unknown, { signal, isLast, log }: Try): RunB
   if (error instanceof Blocked) return storable(error.blockers);
   if (error instanceof Refusal && error.code === 'control_restored')
     return [{ code: error.code, message: restoreMessage }];
-  if (!isLast) throw error;
+  if (!isLast || isControlOutage(error)) throw error;
   log.error({ err: error }, 'A replay or a sweep has failed');
   return [{ code: 'internal_error', message: "It keeps failing with an unexpected error. The worker's log has it." }];
 }

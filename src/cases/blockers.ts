@@ -56,10 +56,12 @@ export function passesByItself({ code }: CaseBlocker): boolean {
   return code === 'store_unavailable' || code === 'fence_busy';
 }
 
+/** Only the fence can block an execution that is verified. A step that tries to has been overtaken by its own retry. */
 export async function setBlockers(
   { call, keys }: Control,
   { id, executionId }: Pick<Row<'Case'>, 'id' | 'executionId'>,
   blockers: readonly CaseBlocker[],
+  by: 'step' | 'fence' = 'step',
 ): Promise<void> {
   const stored = blockers.map(({ code, message, concerns = [] }): StoredBlocker => ({
     code,
@@ -67,7 +69,13 @@ export async function setBlockers(
     concernIds: concerns.map((concern) => concernId(keys, concern)),
   }));
   const sealedConcerns = keys.seal(blockers.map(({ concerns = [] }) => concerns));
-  await call('set_blockers', { case: id, execution: executionId, blockers: stored, sealedConcerns });
+  await call('set_blockers', {
+    case: id,
+    execution: executionId,
+    blockers: stored,
+    sealedConcerns,
+    byStep: by === 'step',
+  });
 }
 
 /** Without their concerns, which are personal. A hold shows as its code alone. */

@@ -20,7 +20,7 @@ export async function fenced<T>(services: Services, of: Case, command: (residue:
     return await withFence(await runOf(services, of, 'inspect'), command);
   } catch (error) {
     if (!(error instanceof Blocked)) throw error;
-    if (!error.blockers.every(passesByItself)) await setBlockers(services.control, of, error.blockers);
+    if (!error.blockers.every(passesByItself)) await setBlockers(services.control, of, error.blockers, 'fence');
     throw refusalFor(error);
   }
 }

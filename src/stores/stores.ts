@@ -1,7 +1,7 @@
 import type { Inventory, StoreEntry } from '../inventory/format.ts';
 import { StoreUnavailable } from './errors.ts';
 import type { ObjectStore } from './objects/object-store.ts';
-import { openObjectStore } from './objects/open.ts';
+import { defaultConnections, openObjectStore } from './objects/open.ts';
 import { PostgresStore, type Connection } from './postgres/connection.ts';
 
 const variablesOf = (entry: StoreEntry): string[] =>
@@ -17,7 +17,7 @@ export class Stores {
   readonly #databases = new Map<string, PostgresStore>();
   readonly #objectStores = new Map<string, ObjectStore>();
 
-  constructor(env: NodeJS.ProcessEnv, { maxConnections = 10 }: { maxConnections?: number } = {}) {
+  constructor(env: NodeJS.ProcessEnv, { maxConnections = defaultConnections }: { maxConnections?: number } = {}) {
     this.#env = env;
     this.#maxConnections = maxConnections;
   }
@@ -40,7 +40,9 @@ export class Stores {
   objects(inventory: Pick<Inventory, 'stores'>, name: string): ObjectStore {
     const entry = entryOf(inventory, name);
     const key = [name, entry.type, ...variablesOf(entry)].join(' ');
-    return this.#objectStores.getOrInsertComputed(key, () => openObjectStore(name, entry, this.#env));
+    return this.#objectStores.getOrInsertComputed(key, () =>
+      openObjectStore(name, entry, this.#env, this.#maxConnections),
+    );
   }
 
   async close(): Promise<void> {

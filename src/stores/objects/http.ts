@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
 import pMap from 'p-map';
 import { StoreUnavailable } from '../errors.ts';
 import { Doubts } from './doubts.ts';
@@ -23,8 +24,10 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
   readonly listable = false;
   readonly #name: string;
   readonly #endpoint: Endpoint;
+  readonly #inTurn: LimitFunction;
 
-  constructor(name: string, endpoint: Endpoint) {
+  constructor(name: string, endpoint: Endpoint, maxConnections: number) {
+    this.#inTurn = pLimit(maxConnections);
     this.#name = name;
     this.#endpoint = endpoint;
   }
@@ -35,7 +38,7 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
 
   /** Any answer will do, so that the endpoint need handle nothing but purges. */
   async ping(): Promise<void> {
-    const answer = await callEndpoint(this.#endpoint.url, { method: 'HEAD' });
+    const answer = await this.#inTurn(callEndpoint, this.#endpoint.url, { method: 'HEAD' });
     if (typeof answer === 'string') throw new StoreUnavailable(this.#name, answer);
   }
 
@@ -59,7 +62,7 @@ export class HttpStore implements ObjectStore<FoundRemotely> {
     const began = new Date();
     const body = JSON.stringify({ type: 'object.purge', timestamp: began, data: { store: this.#name, [kind]: key } });
     for (let attempt = 0; ; attempt++) {
-      const answer = await postSigned(this.#endpoint, id, body);
+      const answer = await this.#inTurn(postSigned, this.#endpoint, id, body);
       if (typeof answer === 'number' && confirmations.has(answer)) return;
       if (typeof answer === 'number' && refusals.has(answer))
         return doubts.add(key, `its endpoint refused with ${answer}`);

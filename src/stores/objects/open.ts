@@ -11,8 +11,15 @@ import { endpointUrl } from './signed-calls.ts';
 
 const minSecretBytes = 24;
 
+export const defaultConnections = 10;
+
 /** Does no I/O. A variable that is missing or malformed is named in a `StoreUnavailable`, and its value never is. */
-export function openObjectStore(name: string, entry: StoreEntry, env: NodeJS.ProcessEnv): ObjectStore {
+export function openObjectStore(
+  name: string,
+  entry: StoreEntry,
+  env: NodeJS.ProcessEnv,
+  maxConnections = defaultConnections,
+): ObjectStore {
   const refuse = (variable: string, fault: string): never => {
     throw new StoreUnavailable(name, `${variable} ${fault}`);
   };
@@ -24,20 +31,25 @@ export function openObjectStore(name: string, entry: StoreEntry, env: NodeJS.Pro
     const variable = entry.secretEnv ?? `${entry.env}_SECRET`;
     const signer =
       signerOf(read(variable)) ?? refuse(variable, `must be whsec_ and ${minSecretBytes} or more bytes in base64`);
-    return new HttpStore(name, { url, signer });
+    return new HttpStore(name, { url, signer }, maxConnections);
   }
 
-  const store = openByScheme(name, address, env);
+  const store = openByScheme(name, address, env, maxConnections);
   return typeof store === 'string' ? refuse(entry.env, store) : store;
 }
 
-function openByScheme(name: string, address: string, env: NodeJS.ProcessEnv): ObjectStore | string {
+function openByScheme(
+  name: string,
+  address: string,
+  env: NodeJS.ProcessEnv,
+  maxConnections: number,
+): ObjectStore | string {
   const malformed = 'must be s3://bucket/prefix or file:///folder';
   try {
     const url = new URL(address);
     if (url.protocol === 's3:') {
       const s3 = readS3Address(url, env);
-      return typeof s3 === 'string' ? s3 : new S3Store(name, s3);
+      return typeof s3 === 'string' ? s3 : new S3Store(name, s3, maxConnections);
     }
     // A URL parser reads `file:media` as /media, and drops what follows ? or #. Either would be the wrong folder.
     if (!address.startsWith('file://') || /[?#]/.test(address)) return malformed;

@@ -1,5 +1,6 @@
 import { setInterval } from 'node:timers/promises';
 import type { S3 } from '@aws-sdk/client-s3';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { failureCode } from './failure-code.ts';
 import type { S3Address } from './s3-address.ts';
 
@@ -12,9 +13,13 @@ type Call<Answer> = (s3: S3, options: { abortSignal: AbortSignal }) => Promise<A
 /** Calls to one bucket. A slow call may go on for minutes, but only while the server shows signs of life. */
 export class S3Calls {
   readonly #address: S3Address;
+  readonly #inTurn: LimitFunction;
   #client: Promise<S3> | undefined;
+  #check: Promise<boolean> | undefined;
 
-  constructor(address: S3Address) {
+  constructor(address: S3Address, maxConnections: number) {
+    // One is kept for the check, which would take a queue of slow calls for an outage.
+    this.#inTurn = pLimit(Math.max(1, maxConnections - 1));
     this.#address = address;
   }
 
@@ -23,7 +28,7 @@ export class S3Calls {
     const s3 = await (this.#client ??= import('@aws-sdk/client-s3').then((sdk) => new sdk.S3(this.#address.client)));
     const done = new AbortController();
     try {
-      return await Promise.race([call(s3, { abortSignal: done.signal }), this.#outage(s3, done.signal)]);
+      return await Promise.race([this.#inTurn(call, s3, { abortSignal: done.signal }), this.#outage(s3, done.signal)]);
     } finally {
       done.abort();
     }
@@ -36,7 +41,8 @@ export class S3Calls {
   async #outage(s3: S3, signal: AbortSignal): Promise<never> {
     const deadline = Date.now() + callLimitMs;
     for await (const _ of setInterval(checkEveryMs, undefined, { signal })) {
-      if (Date.now() > deadline || !(await this.#answers(s3))) break;
+      this.#check ??= this.#answers(s3).finally(() => (this.#check = undefined));
+      if (!(await this.#check) || Date.now() > deadline) break;
     }
     throw new DOMException('The server does not answer', 'TimeoutError');
   }

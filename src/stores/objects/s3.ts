@@ -28,11 +28,11 @@ export class S3Store implements ObjectStore<FoundInBucket> {
   readonly #root: string;
   readonly #calls: S3Calls;
 
-  constructor(name: string, address: S3Address) {
+  constructor(name: string, address: S3Address, maxConnections: number) {
     this.#name = name;
     this.#bucket = address.bucket;
     this.#root = address.root;
-    this.#calls = new S3Calls(address);
+    this.#calls = new S3Calls(address, maxConnections);
   }
 
   contains(place: Place): boolean {

@@ -117,6 +117,8 @@ async function purgePlaces(job: Job, page: PlacePage, through?: Frame['page']): 
         },
       ];
     });
+    // Bytes do not come back with a batch that a crash of the database loses, so they could never be counted again.
+    await job.flush();
     const held = JSON.stringify([...(job.frame.held ?? [])]);
     await job.batch(database, async () => {
       // A hold that came between the two batches may protect some of these.

@@ -107,7 +107,7 @@ test('staff open a case by address, extend it, hold it, approve its plan, and cl
   await refocus(reviewer);
   await expectSound(reviewer, 'Awaits a second person');
   await approve(reviewer, 'Approve the ruling');
-  await expectText(page, 'Next: propose the handling');
+  await expectText(reviewer, 'Next: propose the handling');
   expect(await blog.rowsOf(user)).toBe(0);
 });
 
@@ -183,6 +183,8 @@ test('a restored store raises a banner, until a replay that two people ruled on 
   const reviewer = await browser.open('reviewer', page.url().split('/admin')[1]);
   await approve(reviewer, 'Approve and replay');
   await expectText(reviewer, '1 deleted');
+  await expectText(reviewer, 'Completed');
+  await refocus(page);
   await page.getByText('was restored').waitFor({ state: 'detached' });
   expect(await blog.app.query('SELECT FROM users WHERE id = $1', [subject])).toEqual([]);
 });

@@ -40,7 +40,7 @@ async function confirm(page: Page) {
     await confirmation(page)
       .check()
       .catch(() => {});
-    return button(page, 'Reject the proposal').isEnabled();
+    return page.getByRole('button', { name: /^Reject/ }).isEnabled();
   });
   return page;
 }
@@ -169,6 +169,7 @@ test('a permission revoked in the middle of a review refuses it', async () => {
   });
   // The page may have noticed already, in which case the button is off.
   await button(page, 'Complete the case').click({ force: true });
+  await refocus(page);
   await expectText(page, 'The caller lacks the capability');
   await expectText(page, 'Moved on');
   expect(await statusOf(id)).toBe('awaiting_review');

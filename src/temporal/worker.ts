@@ -77,6 +77,7 @@ export async function startWorker(
   const stopped = worker.run();
   parts.defer(async () => {
     if (worker.getState() === 'RUNNING') worker.shutdown();
+    log.info('The worker is stopping');
     await stopped;
   });
   await ensureSchedules(control, dispatcher);

@@ -1,86 +1,141 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from '@jest/globals';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { parse } from 'yaml';
 import { startIdentityProvider } from '../../src/dev/identity.ts';
-import { freePort, isListening } from '../../src/dev/ports.ts';
-import { commandEnv, main, quietus } from '../support/cli.ts';
+import { freePort } from '../../src/dev/ports.ts';
+import { packagePath } from '../../src/package-root.ts';
+import { openTransaction } from '../support/blog.ts';
+import { openTerminal, pageOf } from '../support/manual.ts';
 import { createDatabase, query, superuserUrl } from '../support/postgres.ts';
 import { temporaryFolder } from '../support/run.ts';
 import { until } from '../support/stack.ts';
 import { createNamespace, deleteSchedules } from '../support/temporal.ts';
 
-function serve(env: object, command: string) {
-  const child = spawn(process.execPath, [main, command], { env: { ...commandEnv, ...env }, stdio: 'ignore' });
-  const exited = once(child, 'exit');
-  return {
-    async [Symbol.asyncDispose]() {
-      child.kill('SIGTERM');
-      expect(await exited).toEqual([0, null]);
+const [beforeGrants, afterGrants] = pageOf('docs/deploying.md').split('Run the statements that it printed');
+const parts = new AsyncDisposableStack();
+let shop: Awaited<ReturnType<typeof createDatabase>>;
+let terminal: ReturnType<typeof openTerminal>;
+
+beforeAll(async () => {
+  const [cwd, media, temporal, port] = [
+    temporaryFolder(),
+    temporaryFolder(),
+    await createNamespace(),
+    await freePort(),
+  ];
+  const [origin, mediaUrl] = [`http://127.0.0.1:${port}`, pathToFileURL(media).href];
+  shop = await createDatabase();
+  const env = { APP_DATABASE_URL: shop.url, MEDIA_URL: mediaUrl };
+  execFileSync(process.execPath, [packagePath('examples/shop/load.ts')], { env });
+  copyFileSync(packagePath('examples/shop/inventory.yaml'), join(cwd, 'inventory.yaml'));
+  copyFileSync(packagePath('examples/community/tasks.yaml'), join(cwd, 'tasks.yaml'));
+  const redirectUri = `${origin}/admin/auth/callback`;
+  const provider = parts.use(await startIdentityProvider({ dir: cwd, port: 0, redirectUri }));
+  const secrets = ['owner-password', 'store-password', 'service-password', 'secret'];
+  const values = {
+    ...Object.fromEntries(secrets.map((name) => [name, crypto.randomUUID()])),
+    ...{ postgres: new URL(shop.url).host, application: shop.name, 'media-url': mediaUrl, port: `${port}`, origin },
+    ...{ temporal: temporal.address, namespace: temporal.namespace },
+    ...{ issuer: provider.issuer, audience: provider.audience },
+    ...{ client: provider.clientId, 'client-secret': provider.clientSecret },
+    ...{ 'first-monitor-port': `${await freePort()}`, 'second-monitor-port': `${await freePort()}` },
+    ...{ 'operator-sub': 'operator', 'operator-token': await provider.accessToken('operator') },
+    ...{ 'reviewer-sub': 'reviewer', 'reviewer-token': await provider.accessToken('reviewer') },
+  };
+  const blocks = {
+    dotenv: (text) => writeFileSync(join(cwd, 'quietus.env'), text),
+    async sql(text) {
+      for (const statement of text.trim().split('\n')) await query(superuserUrl(), statement);
     },
   };
-}
+  parts.defer(() => deleteSchedules(temporal));
+  terminal = parts.use(openTerminal({ cwd, values, blocks, program: packagePath('dist/src/cli/main.js') }));
+});
+afterAll(() => parts.disposeAsync());
 
-test('migrate, serve and worker make a deployment, which staff set up from the command line', async () => {
-  const [control, app, temporal, port] = await Promise.all([
-    createDatabase(),
-    createDatabase(),
-    createNamespace(),
-    freePort(),
-  ]);
-  await query(superuserUrl(), `ALTER ROLE ${control.owner} CREATEROLE`);
-  await app.query('CREATE TABLE users (id uuid PRIMARY KEY)');
-  const [{ id: subject }] = await app.query('INSERT INTO users VALUES (gen_random_uuid()) RETURNING id');
-  const dir = temporaryFolder();
-  const inventory = join(dir, 'inventory.yaml');
-  const rules = '[{ table: users, match: { id: subject }, action: delete }]';
-  writeFileSync(inventory, `version: 1\nsubject: { table: users, key: id }\nscopes: { account: { rules: ${rules} } }`);
-  await using provider = await startIdentityProvider({ dir, port: 0, redirectUri: `http://127.0.0.1:${port}/` });
-  const env = {
-    QUIETUS_OWNER_DATABASE_URL: control.url,
-    DATABASE_URL: Object.assign(new URL(control.url), { username: `${control.name}_service` }).href,
-    APP_DATABASE_URL: app.url,
-    QUIETUS_SECRET: 'a'.repeat(32),
-    TEMPORAL_ADDRESS: temporal.address,
-    TEMPORAL_NAMESPACE: temporal.namespace,
-    QUIETUS_PORT: String(port),
-    QUIETUS_URL: `http://127.0.0.1:${port}`,
-    QUIETUS_OIDC_ISSUER: provider.issuer,
-    QUIETUS_OIDC_AUDIENCE: provider.audience,
-    QUIETUS_AAL2_VALUES: 'hwk, mfa',
-  };
-  async function run(more: object, ...args: string[]) {
-    const { code, stdout } = await quietus({ ...env, ...more }, ...args, '--json');
-    expect({ code, stdout }).toMatchObject({ code: 0, stdout });
-    return JSON.parse(stdout);
-  }
-  const [first, second] = [
-    { QUIETUS_TOKEN: await provider.accessToken('operator') },
-    { QUIETUS_TOKEN: await provider.accessToken('reviewer') },
-  ];
+const monitor = (path: string) => fetch(`http://127.0.0.1:${terminal.values['second-monitor-port']}${path}`);
 
-  expect((await quietus(env, 'serve')).code).toBe(1);
-  await run({}, 'migrate', '--inventory', inventory);
-  await run({}, 'staff', 'add', 'operator', '--name', 'First', '--as-owner', '--can', 'administer', 'operate', 'hold');
-  await using running = new AsyncDisposableStack();
-  running.defer(() => deleteSchedules(temporal));
-  running.use(serve(env, 'serve'));
-  await until('the API', () => isListening(port));
-  // The API goes on with the keys that it has unwrapped, and the worker starts with the new secret.
-  await run({ QUIETUS_NEW_SECRET: 'b'.repeat(32) }, 'rotate-secret');
-  running.use(serve({ ...env, QUIETUS_SECRET: 'b'.repeat(32) }, 'worker'));
-
-  await run(first, 'staff', 'add', 'reviewer', '--name', 'Second', '--can', 'review');
-  const { id, checksum } = await run(first, 'inventory', 'propose', inventory);
-  await run(second, 'inventory', 'approve', id, '--checksum', checksum);
-  const { secret } = await run(first, 'keys', 'add', 'Shop');
-  await run(
-    first,
-    'holds',
-    'lift',
-    (await run(first, 'holds', 'place', subject, '--kind', 'legal', '--reason', 'A claim')).id,
+test('the deployment page, followed to the letter, completes a case with only the grants that check printed', async () => {
+  const printed = await terminal.follow(beforeGrants);
+  await query(shop.superuserUrl, printed.match(/^ *(GRANT|CREATE SCHEMA) .*/gm).join('\n'));
+  await terminal.follow(afterGrants);
+  expect(await shop.query('select distinct customer_id from sessions order by 1')).not.toContainEqual({
+    customer_id: '2',
+  });
+  const logs = terminal.servers.flatMap(({ output }) =>
+    output
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
   );
-  expect((await run({ QUIETUS_API_KEY: secret }, 'erase', subject, '--wait')).status).toBe('awaiting_review');
-  expect(await app.query('TABLE users')).toEqual([]);
+  const aboutCase = logs.filter(({ caseId }) => caseId === terminal.values.case);
+  expect(aboutCase.map(({ msg }) => msg)).toEqual(expect.arrayContaining(['Answered', 'Ran a step']));
+});
+
+test('doctor names each part that is at fault, and what to do', async () => {
+  const faults = [
+    'TEMPORAL_NAMESPACE=nowhere',
+    `QUIETUS_OIDC_ISSUER=${terminal.values.issuer}/`,
+    `MEDIA_URL=${terminal.values['media-url']}/gone`,
+  ];
+  const output = await terminal.run(`${faults.join(' ')} quietus doctor`);
+  expect(output.match(/^FIX +[\w ]+/gm)).toEqual([
+    'FIX  Temporal',
+    'FIX  Identity provider',
+    'FIX  Staff',
+    'FIX  Stores',
+  ]);
+  for (const remedy of ['TEMPORAL_NAMESPACE', 'QUIETUS_OIDC_ISSUER', 'MEDIA_URL']) expect(output).toContain(remedy);
+  const asOwner = `DATABASE_URL=postgres://quietus_owner:${terminal.values['owner-password']}@${terminal.values.postgres}/quietus`;
+  expect(await terminal.run(`${asOwner} quietus doctor`)).toMatch(/^FIX +Control database: .*service role/m);
+});
+
+test('a worker that is stopped in the middle of a batch exits cleanly, and the other finishes with exact counts', async () => {
+  await shop.query(`insert into sessions select md5(n::text), 3 from generate_series(1, 9000) n`);
+  const [{ rows }] = await shop.query('select count(*)::int as rows from sessions where customer_id = 3');
+  await shop.query(`create function gate() returns trigger language plpgsql set lock_timeout = 0 as $$
+      begin perform pg_advisory_xact_lock_shared(7); return null; end $$;
+    create trigger gate after delete on sessions execute function gate()`);
+  const [, first, second] = terminal.servers;
+  expect(await second.stop()).toEqual([0, null]);
+
+  await using gate = await openTransaction(shop.url, 'select pg_advisory_xact_lock(7)');
+  const erasing = terminal.run(`QUIETUS_API_KEY=${terminal.values['api-key']} quietus erase 3 --wait --json`);
+  await gate.untilWaitedFor();
+  const stopped = first.stop();
+  await until('the worker to begin its stop', async () => first.output.includes('The worker is stopping'));
+  await gate.commit();
+  expect(await stopped).toEqual([0, null]);
+  expect(await shop.query('select from sessions where customer_id = 3 limit 1')).toHaveLength(1);
+
+  await terminal.run(`QUIETUS_MONITOR_PORT=${terminal.values['second-monitor-port']} quietus worker`);
+  const { scopes } = JSON.parse(await erasing);
+  expect(scopes.flatMap(({ rules }) => rules).find(({ table }) => table === 'sessions').rows).toBe(rows);
+});
+
+test('a worker reports its health, and every metric that the manual and the alerts name', async () => {
+  expect([(await monitor('/healthz')).status, (await monitor('/readyz')).status]).toEqual([200, 200]);
+  const metrics = await (await monitor('/metrics')).text();
+  expect(metrics).toContain('quietus_open_cases{status="awaiting_review",time_left="later"} 1\n');
+  expect(metrics).toContain('quietus_store_needs_replay{store="app"} 0\n');
+  const exported = new Set(metrics.match(/(?<=^# TYPE )quietus_\w+/gm));
+  expect(new Set(pageOf('docs/operating.md').match(/quietus_\w+/g))).toEqual(exported);
+  const { rules } = parse(pageOf('examples/alerts.yaml')).groups[0];
+  expect(new Set(rules.flatMap(({ expr }) => expr.match(/quietus_\w+/g))).difference(exported)).toEqual(new Set());
+
+  await query(shop.superuserUrl, 'drop schema quietus cascade; create schema quietus authorization quietus_store');
+  expect(await (await monitor('/metrics')).text()).toContain('quietus_store_needs_replay{store="app"} 1\n');
+});
+
+test('after a rotation the running processes carry on, and only the new secret starts one', async () => {
+  const { postgres, 'owner-password': password } = terminal.values;
+  const owner = `QUIETUS_OWNER_DATABASE_URL=postgres://quietus_owner:${password}@${postgres}/quietus`;
+  const next = 'b'.repeat(32);
+  await terminal.run(`${owner} QUIETUS_NEW_SECRET=${next} quietus rotate-secret`);
+  expect(await terminal.run(`quietus cases show ${terminal.values.case}`)).toContain('completed');
+  expect(await terminal.run('quietus doctor')).toMatch(/^FIX +Control database: QUIETUS_SECRET does not open/m);
+  expect(await terminal.run(`QUIETUS_SECRET=${next} quietus doctor`)).toMatch(/^ok +Control database/m);
 });

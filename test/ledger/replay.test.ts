@@ -325,16 +325,19 @@ test('an ID is suppressed from revocation on, a UUID in either case, and a key n
   expect(await answerOf(isSuppressed(w.services, 'email', 'seven@people.example'))).toBe('invalid_request');
 });
 
-test('no address is shredded between a restore of the control database and its acknowledgement', async () => {
+test('a case sees an unknown journal entry before its first write, and no address is shredded until that is acknowledged', async () => {
   await using w = await world();
   await w.complete(await w.erase('7'));
   const { call, owner, administrator } = w.desk;
   await owner.sql("UPDATE control.captured_value SET expires_at = now() WHERE kind = 'email'");
   await w.app.sql('insert into quietus.executions (id) values (gen_random_uuid())');
-  await w.states();
+  const id = await w.open('8');
+  await expect(w.run(id)).rejects.toThrow('may no longer run');
+  expect(await w.desk.read(id)).toMatchObject({ blockers: [{ code: 'control_restored' }], first_write_at: null });
+  expect(await w.left()).toBe('10 8 9 d10 d8 d9 eight nine ten');
   expect(await call('shred_expired_values')).toBe(0);
   const [{ id: restore }] = await owner.sql('SELECT id FROM control.control_restore');
   await call('acknowledge_restore', { ...administrator, restore, reason: 'No hold was lost' });
-  await w.states();
+  await w.run(id);
   expect(await call('shred_expired_values')).toBe(1);
 });

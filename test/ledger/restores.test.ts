@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import pMap from 'p-map';
 import { migrate } from '../../src/control/migrate.ts';
 import { packagePath } from '../../src/package-root.ts';
 import { backUp, backUpFolder } from '../support/backups.ts';
@@ -46,13 +47,13 @@ beforeAll(async () => {
   community = await createCommunity({ accounts: 30 });
   inventory = readFileSync(community.inventoryPath, 'utf8');
   stack = await startTestStack(inventory, community.env);
-  // So that no sweep and no look at the journals comes but those that a test asks for.
-  for (const name of ['sweepRetention', 'reconcile']) await stack.client.schedule.getHandle(`quietus-${name}`).pause();
+  // So that no sweep comes but those that a test asks for.
+  await stack.client.schedule.getHandle('quietus-sweepRetention').pause();
   [before, original] = [await backUpAll(), await contents()];
 
   const eraseAll = async (subjects: number[]) => {
-    for (const { id } of await Promise.all(subjects.map((subject) => stack.erase(String(subject)))))
-      await stack.reaches(id, 'awaiting_review');
+    const erase = async (subject: number) => stack.reaches((await stack.erase(String(subject))).id, 'awaiting_review');
+    await pMap(subjects, erase, { concurrency: 3 });
   };
   await eraseAll([1, 2, 4, 5, 6, 7, 8, 9, 10, 11]);
   {
@@ -79,7 +80,7 @@ test('after a restore the check fails, a replay erases all 20 again, and nobody 
     stdout: expect.stringContaining('app needs a replay'),
   });
   await stack.reconcile();
-  expect(stack.logs.filter((line) => line.includes('needs a replay'))).toHaveLength(1);
+  expect(stack.logs).toContainEqual(expect.stringContaining('app needs a replay'));
   expect(await contents()).toEqual(original);
 
   expect(await replay()).toMatchObject({ code: 0, replayed: 20, blocked: 0 });
@@ -124,15 +125,19 @@ const oldSessions = async () =>
 test('a restored control database stops cases, sweeps and replays until an administrator acknowledges it', async () => {
   const backup = await backUp(stack.control);
   await stack.reaches((await stack.erase('21')).id, 'awaiting_review');
+  await using gate = await openTransaction(community.database.url, 'SELECT FROM accounts WHERE id = 24 FOR UPDATE');
+  const lost = await stack.erase('24');
+  await gate.untilWaitedFor();
   await backup.restore();
   await migrate({ ownerUrl: stack.control.ownerUrl, databaseUrl: stack.control.serviceUrl });
+  await gate.commit();
+  await stack.client.workflow.getHandle(lost.id).result();
   await addOldSession();
   const untouched = await contents();
 
-  // The case is the first to look at a journal.
   const { id, status: answer } = await stack.erase('22');
   expect(answer).toBe(202);
-  expect((await stack.detail(id)).blockers).toMatchObject([
+  expect((await stack.reaches(id, 'blocked')).blockers).toMatchObject([
     { code: 'control_restored', message: expect.stringContaining('quietus ledger acknowledge') },
   ]);
   expect(await run('sweep', '--wait')).toMatchObject({

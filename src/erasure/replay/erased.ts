@@ -28,7 +28,7 @@ export interface Context extends Replay {
   readonly added: Map<Erased, Captured[]>;
 }
 
-/** Cases that are erased by the same statements. Only one that stands alone can have rulings. */
+/** Cases that are erased by the same statements. One with rulings on values or objects stands alone. */
 export type Group = readonly Erased[];
 
 export function halves(group: Group): Group[] {

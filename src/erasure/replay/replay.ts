@@ -59,27 +59,29 @@ async function needsOf({ session, all }: Context, cases: Group): Promise<Map<Era
   return needs;
 }
 
+/** While there is drift the journals go on asking for a replay, since a scope may be missing. */
 async function markReplayed({ session }: Context, cases: Group): Promise<void> {
-  const ids = cases.flatMap(({ executionIds }) => executionIds);
+  const ids = faultsOf(session).length > 0 ? [] : cases.flatMap(({ executionIds }) => executionIds);
   for (const connection of ids.length > 0 ? session.connections.values() : [])
     await withJournals([connection], () => markVerified(connection, ids));
 }
 
-async function replayDue(context: Context, due: Group, needs: ReadonlyMap<Erased, Needs>): Promise<ReplayOutcome[]> {
-  const { session } = context;
-  const claims = due.map((erased) => ({ ...erased, wasVerified: true }));
-  const standings = await standingsOf(session, claims, true);
-  const sorted = Object.groupBy(due, ({ isHeld }, at) => (isHeld ? 'held' : standings[at]!));
-  const pools = isPoolable(session.plan);
-  const groups = Map.groupBy(sorted.theirs ?? [], (erased) =>
-    pools && erased.rulings.every(({ kind }) => kind === 'subject') ? [...needs.get(erased)!].join() : erased.caseId,
-  );
+/** Whose each key is, is read just before the group's turn, since a page of many groups may take minutes. */
+async function settleGroup(context: Context, group: Group, needs: Needs): Promise<ReplayOutcome[]> {
+  const claims = group.map((erased) => ({ ...erased, wasVerified: true }));
+  const standings = await standingsOf(context.session, claims, true);
+  const sorted = Object.groupBy(group, ({ isHeld }, at) => (isHeld ? 'held' : standings[at]!));
   const outcomes = [
     ...outcomesOf(sorted.held ?? [], 'blocked', [onHold]),
     ...outcomesOf(sorted.ambiguous ?? [], 'blocked', [ambiguous]),
     ...outcomesOf(sorted.reused ?? [], 'reused'),
+    ...(sorted.theirs ? await replayGroup(context, sorted.theirs, needs) : []),
   ];
-  for (const group of groups.values()) outcomes.push(...(await replayGroup(context, group, needs.get(group[0]!)!)));
+  const blocked = new Set(outcomes.flatMap(({ caseId, result }) => (result === 'blocked' ? [caseId] : [])));
+  await markReplayed(
+    context,
+    group.filter(({ caseId }) => !blocked.has(caseId)),
+  );
   return outcomes;
 }
 
@@ -91,14 +93,16 @@ export async function replay(request: Replay, cases: readonly Erased[]): Promise
     const context: Context = { ...request, session, counts: [], added: new Map() };
     const needs = await needsOf(context, cases);
     const { due = [], current = [] } = Object.groupBy(cases, (erased) => (needs.get(erased)!.size ? 'due' : 'current'));
-    const outcomes = await replayDue(context, due, needs);
-    const blocked = new Set(outcomes.flatMap(({ caseId, result }) => (result === 'blocked' ? [caseId] : [])));
-    const faults = due.length > 0 ? faultsOf(session) : [];
-    await markReplayed(context, faults.length > 0 ? [] : due.filter(({ caseId }) => !blocked.has(caseId)));
+    const pools = isPoolable(session.plan);
+    const groups = Map.groupBy(due, (erased) =>
+      pools && erased.rulings.every(({ kind }) => kind === 'subject') ? [...needs.get(erased)!].join() : erased.caseId,
+    );
+    const outcomes = outcomesOf(current, 'current');
+    for (const group of groups.values()) outcomes.push(...(await settleGroup(context, group, needs.get(group[0]!)!)));
     return {
-      outcomes: [...outcomesOf(current, 'current'), ...outcomes],
+      outcomes,
       receipt: receiptOf(request.inventory, context.counts),
-      drift: drift(request.inventory, faults),
+      drift: drift(request.inventory, due.length > 0 ? faultsOf(session) : []),
     };
   });
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'pg';
 import type { Row } from '../harness/community.ts';
 import type { Contents } from './expected.ts';
-import { persist } from './persist.ts';
+import { persist } from '../harness/persist.ts';
 import type { Random } from './random.ts';
 import type { Rig } from './rig.ts';
 

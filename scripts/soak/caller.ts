@@ -3,7 +3,7 @@ import type { Erasure } from '../../src/api/schemas/erasures.ts';
 import { Refused, type Call } from '../../src/dev/call-api.ts';
 import { callersOf, claim, complete, propose, type Callers } from '../../src/dev/demo-handling.ts';
 import type { Deployment } from '../harness/deployment.ts';
-import { persist } from './persist.ts';
+import { persist } from '../harness/persist.ts';
 
 const lookEveryMs = 1500;
 const passingBlockers = new Set(['store_unavailable', 'fence_busy']);

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import type { DevS3 } from '../../src/dev/s3.ts';
-import { persist } from './persist.ts';
+import { persist } from '../harness/persist.ts';
 
 /** The media store as the application reaches it, with none of Quietus's code. */
 export interface Media {

@@ -8,7 +8,7 @@ import { patientCallers, seeThrough } from './caller.ts';
 import { wrongCases, wrongContents, wrongRecounts } from './checks.ts';
 import { afterErasing, type Contents } from './expected.ts';
 import { Faults } from './faults.ts';
-import { persist } from './persist.ts';
+import { persist } from '../harness/persist.ts';
 import { randomFor } from './random.ts';
 import { startRig, type Rig, type RigOptions } from './rig.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningServer } from '../../src/dev/server-process.ts';
-import { persist } from './persist.ts';
+import { persist } from '../harness/persist.ts';
 
 /** A process that is started again until it is up, as a service manager would. */
 export class Supervised implements AsyncDisposable {

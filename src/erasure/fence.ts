@@ -15,6 +15,11 @@ import { readBack, residueOf } from './work/read-back.ts';
 
 const patienceMs = 5000;
 
+// A fence locks its subject's row while it lists objects, and writes nothing. It holds this too, so others can tell.
+const markAsFence = "select pg_advisory_xact_lock_shared(hashtext('quietus'), 3)";
+const fences = sql`select virtualtransaction from pg_locks
+  where locktype = 'advisory' and (classid, objid, objsubid) = (hashtext('quietus')::oid, 3, 2)`;
+
 const busy = (): Blocked =>
   new Blocked({
     code: 'fence_busy',
@@ -32,7 +37,8 @@ async function waitOutWriters({ plan: { model }, connections }: Session): Promis
     const writers = sql`select distinct virtualtransaction from pg_locks
       where locktype = 'relation' and database = (select oid from pg_database where datname = current_database())
         and relation = any (${oids}) and pid is distinct from pg_backend_pid()
-        and mode not in ('AccessShareLock', 'ShareUpdateExclusiveLock', 'ShareLock', 'SIReadLock')`;
+        and mode not in ('AccessShareLock', 'ShareUpdateExclusiveLock', 'ShareLock', 'SIReadLock')
+        and virtualtransaction not in (${fences})`;
     let open = await connection.value<string[]>(sql`select array(${writers})`);
     for (let pauseMs = 2; open.length > 0; pauseMs = Math.min(100, pauseMs * 2)) {
       if (performance.now() > deadline) throw busy();
@@ -62,7 +68,7 @@ export function withFence<Result>(run: Run, decide: (residue: Residue[]) => Prom
     if (!(await connection.value(sql`select to_regclass('quietus.marks') is not null`)))
       await installJournal(connection);
     await waitOutWriters(session);
-    await connection.script(`begin; set local lock_timeout = ${patienceMs}`);
+    await connection.script(`begin; set local lock_timeout = ${patienceMs}; ${markAsFence}`);
     try {
       await connection.rows(
         sql`select from ${relation(subject.table)} where ${hasKey(subject, [run.subjectKey])} for update`,

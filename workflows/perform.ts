@@ -6,8 +6,10 @@ import {
   isCancellation,
   proxyActivities,
   proxyLocalActivities,
+  workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.ts';
+import { smallStepsQueueOf } from './queues.ts';
 
 interface Options {
   /** It should take well under a second, so it is first tried as a local activity. */
@@ -39,6 +41,7 @@ export async function perform<T>(
   }
   const activities = proxyActivities<Activities>({
     summary,
+    taskQueue: small ? smallStepsQueueOf(workflowInfo().taskQueue) : undefined,
     startToCloseTimeout: '7 days',
     heartbeatTimeout: '20 seconds',
     cancellationType: 'TRY_CANCEL',

@@ -8,6 +8,7 @@ import {
   type WorkflowBundle,
 } from '@temporalio/worker';
 import { createActivities } from '../../activities/index.ts';
+import { smallStepsQueueOf } from '../../workflows/queues.ts';
 import { openControl } from '../control/control.ts';
 import type { Logger } from '../log.ts';
 import { startMonitor } from '../operations/monitor.ts';
@@ -61,23 +62,31 @@ export async function startWorker(
   });
   parts.defer(() => connection.close());
   const dispatcher = parts.use(new Dispatcher(settings.temporal, log));
-  const worker = await Worker.create({
+  const common = {
     connection,
     namespace,
-    taskQueue,
-    workflowBundle: await workflowBundle(),
     activities: createActivities({ control, stores }, dispatcher, log),
     // Long steps get at most half of a store's connections, so that a huge subject cannot hold up the small ones.
     maxConcurrentActivityTaskExecutions: Math.max(2, Math.floor(settings.storeConnections / 2)),
-    maxConcurrentLocalActivityExecutions: settings.storeConnections,
-    // Soon after a worker dies, its cases go to another.
-    stickyQueueScheduleToStartTimeout: '2 seconds',
     maxHeartbeatThrottleInterval: '3 seconds',
-  });
-  const stopped = worker.run();
+  } as const;
+  const workers = [
+    await Worker.create({
+      ...common,
+      taskQueue,
+      workflowBundle: await workflowBundle(),
+      maxConcurrentLocalActivityExecutions: settings.storeConnections,
+      // Soon after a worker dies, its cases go to another.
+      stickyQueueScheduleToStartTimeout: '2 seconds',
+    }),
+    await Worker.create({ ...common, taskQueue: smallStepsQueueOf(taskQueue), maxConcurrentActivityTaskPolls: 2 }),
+  ];
+  const runs = workers.map((worker) => worker.run());
+  const stopped = Promise.race(runs);
   parts.defer(async () => {
-    if (worker.getState() === 'RUNNING') worker.shutdown();
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
     log.info('The worker is stopping');
+    await Promise.allSettled(runs);
     await stopped;
   });
   await ensureSchedules(control, dispatcher);

@@ -1,4 +1,4 @@
-import { historyToJSON, type History } from '@temporalio/common/lib/proto-utils.js';
+import { historyToJSON, type History } from '@temporalio/common/proto-utils';
 
 // These name the host, the process, its paths and its build, or are bulk. A replay reads none of them.
 const dropped = new Set([

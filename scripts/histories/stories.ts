@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Client, WorkflowHandle } from '@temporalio/client';
-import type { History } from '@temporalio/common/lib/proto-utils.js';
+import type { History } from '@temporalio/common/proto-utils';
 import { addBulkRows } from '../../examples/community/seed.ts';
 import type { CaseDetail } from '../../src/api/schemas/cases.ts';
 import { asOwner } from '../../src/control/owner.ts';

@@ -6,9 +6,10 @@ import { pipeline } from 'node:stream';
 export async function startRelay(targetPort: number) {
   const sockets = new Set<Socket>();
   let isUp = true;
+  let peak = 0;
   const server = createServer({ noDelay: true }, (socket) => {
     if (!isUp) return void socket.destroy();
-    sockets.add(socket);
+    peak = Math.max(peak, sockets.add(socket).size);
     pipeline(socket, connect({ port: targetPort, host: '127.0.0.1', noDelay: true }), socket, () =>
       sockets.delete(socket),
     );
@@ -20,6 +21,8 @@ export async function startRelay(targetPort: number) {
   };
   return {
     port: (server.address() as AddressInfo).port,
+    /** The most connections that have been open at once. */
+    peak: () => peak,
     down,
     up: () => void (isUp = true),
     async [Symbol.asyncDispose]() {

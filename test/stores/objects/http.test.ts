@@ -52,3 +52,17 @@ test('any answer passes a ping, and none is an outage', async () => {
   await app[Symbol.asyncDispose]();
   await expect(app.store.ping()).rejects.toThrow('The store payments is unavailable: ECONNREFUSED.');
 });
+
+test('many purges at once make no more calls at a time than the limit on connections', async () => {
+  const [waiting, peaks] = [[], []];
+  // It answers only when the limit is reached, and after a pause in which a further call would arrive.
+  await using server = createServer((_, response) => {
+    peaks.push(waiting.push(response));
+    if (waiting.length === 4) setTimeout(() => waiting.splice(0).map((each) => each.writeHead(204).end()), 50);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const env = { AT: `http://127.0.0.1:${server.address().port}`, AT_SECRET: secret };
+  const store = openObjectStore('payments', { type: 'http', env: 'AT' }, env, 4);
+  await Promise.all(Array.from({ length: 12 }, (_, at) => purgeAll(store, `cus_${at}`)));
+  expect([peaks.length, Math.max(...peaks)]).toEqual([12, 4]);
+});

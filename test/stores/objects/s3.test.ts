@@ -3,8 +3,10 @@ import { createServer } from 'node:net';
 import { afterAll, expect, test } from '@jest/globals';
 import pMap from 'p-map';
 import { openObjectStore } from '../../../src/stores/objects/open.ts';
+import { Stores } from '../../../src/stores/stores.ts';
 import { application, deletePerson } from '../../support/engine.ts';
 import { foundKeys, purgeAll } from '../../support/objects.ts';
+import { startRelay } from '../../support/relay.ts';
 import { temporaryFolder } from '../../support/run.ts';
 import { startTestStack, until } from '../../support/stack.ts';
 import { startS3 } from '../../../src/dev/s3.ts';
@@ -144,3 +146,14 @@ test.each(['../other/a', 'a//b', 'a\u0001', 'a'.repeat(1025)])(
     expect(open(Bucket).contains({ kind: 'key', name })).toBe(false);
   },
 );
+
+test('many searches at once keep within the limit on connections', async () => {
+  await using relay = await startRelay(Number(new URL(server.endpoint).port));
+  const env = { ...server.env(), AT: `s3://${Bucket}/bounded?endpoint=http://127.0.0.1:${relay.port}` };
+  const bounded = new Stores(env, { maxConnections: 4 });
+  stores.push(bounded);
+  const store = bounded.objects({ stores: { media: { type: 'objects', env: 'AT' } } }, 'media');
+  await Promise.all(Array.from({ length: 12 }, (_, at) => foundKeys(store, `${at}/`)));
+  expect(relay.peak()).toBeLessThanOrEqual(4);
+  expect(relay.peak()).toBeGreaterThan(1);
+});

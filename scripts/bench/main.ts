@@ -18,7 +18,7 @@ const benchmarks = [
 const [first, ...rest] = process.argv.slice(2);
 const named = benchmarks.filter((name) => name === first);
 if (first && !first.startsWith('--') && named.length === 0) {
-  console.error(`Usage: npm run bench -- [${benchmarks.join('|')} [PART...]] [--rounds N]`);
+  console.error(`Usage: npm run bench -- [${benchmarks.join('|')} [PART...]] [--rounds N] [--objects N]`);
   process.exit(2);
 }
 

@@ -1,10 +1,15 @@
 import { parseArgs } from 'node:util';
 import { table } from '../../src/cli/output.ts';
 
-const { values, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: 'string' }, objects: { type: 'string' } },
+  allowPositionals: true,
+});
 
 /** Five, unless `--rounds` says otherwise. */
 export const rounds = Number(values.rounds ?? 5);
+
+export const objects = Number(values.objects ?? 20_000);
 
 /** The parts that the command line names, or all of them. */
 export function chosen<Part>(parts: Record<string, Part>): [string, Part][] {

@@ -7,10 +7,8 @@ import { asOwner } from '../../src/control/owner.ts';
 import { startS3 } from '../../src/dev/s3.ts';
 import { erasureMs } from '../harness/api.ts';
 import { deploy, startServers } from '../harness/deployment.ts';
-import { chosen, elapsedMs, report, sideBySide } from './measure.ts';
+import { chosen, elapsedMs, objects, report, sideBySide } from './measure.ts';
 import { inventoryOf } from './shapes.ts';
-
-const objects = 20_000;
 
 interface Storage extends AsyncDisposable {
   readonly env: Record<string, string>;
@@ -24,7 +22,7 @@ async function bucket(dir: string): Promise<Storage> {
   const Bucket = await s3.createBucket();
   return {
     env: { ...s3.env(), MEDIA_URL: `s3://${Bucket}` },
-    put: (prefix, name) => s3.client.putObject({ Bucket, Key: prefix + name, Body: 'bytes' }),
+    put: (prefix, name) => s3.client.putObject({ Bucket, Key: prefix + name, Body: '' }),
     async bareLoop(Prefix) {
       for (let deleted = 0; ;) {
         const { Contents = [] } = await s3.client.listObjectsV2({ Bucket, Prefix });

@@ -59,7 +59,7 @@ export async function findingsOf(
   after?: string,
 ): Promise<Row<'ReplayFinding'>[]> {
   return await models.ReplayFinding.where({ replayId })
-    .with((q) => after !== undefined && q.where((row) => row.caseId.gt(after!)))
+    .with((q) => after !== undefined && q.where((row) => row.caseId.gt(after)))
     .orderBy((row) => row.caseId.asc())
     .limit(findingsPerPage)
     .all();

@@ -136,7 +136,7 @@ test('a proposal starts from the inventory, and ends in a certificate and an ove
   await task.getByLabel('Review by').fill('2099-01-31');
   await expectAccessible(page);
   await button(page, 'Submit the proposal').click();
-  await expectText(page, 'Proposal recorded');
+  await expectSound(page, 'Proposal recorded');
 
   const reviewer = await browser.open('reviewer', `/case/${caseId}/review`);
   await expectSound(reviewer, '31 Jan 2099');

@@ -34,6 +34,8 @@ export function workflowBundle(): Promise<WorkflowBundle> {
 
 function installRuntime(log: Logger): void {
   const logger = new DefaultLogger('WARN', ({ level, message, meta = {} }) => {
+    // The poller of the small steps' queue is meant to have none.
+    if (message.startsWith('No workflows registered')) return;
     const fields = { caseId: meta['workflowId'] as unknown, err: meta['error'] as unknown };
     log[level === 'ERROR' ? 'error' : 'warn'](fields, message);
   });

@@ -18,7 +18,7 @@ import type {
 } from '@prisma/orm-postgres/contract-types';
 
 export type StorageHash =
-  StorageHashBase<'adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0'>;
+  StorageHashBase<'6081e8018133f51e5813aaca877dc9d732667524aa8f076afe1cab32212d1c7e'>;
 export type ExecutionHash = ExecutionHashBase<string>;
 export type ProfileHash =
   ProfileHashBase<'920532fde7341fbe4f5288c999ab3fa01252b7c83634ff4234ad3e8c751e2cc7'>;
@@ -667,6 +667,7 @@ export namespace Models {
     origin: FieldOutputTypes['control']['Case']['origin'];
     plan: FieldOutputTypes['control']['Case']['plan'];
     planChecksum: FieldOutputTypes['control']['Case']['planChecksum'];
+    predecessorId: FieldOutputTypes['control']['Case']['predecessorId'];
     proposalId: FieldOutputTypes['control']['Case']['proposalId'];
     receivedAt: FieldOutputTypes['control']['Case']['receivedAt'];
     regulation: FieldOutputTypes['control']['Case']['regulation'];
@@ -1507,6 +1508,12 @@ type ContractBase = Omit<
                 readonly plan_checksum: {
                   readonly dataType: 'pg/text';
                   readonly codecId: 'pg/text@1';
+                  readonly nullable: true;
+                  readonly many: false;
+                };
+                readonly predecessor_id: {
+                  readonly dataType: 'pg/uuid';
+                  readonly codecId: 'pg/uuid@1';
                   readonly nullable: true;
                   readonly many: false;
                 };
@@ -3545,6 +3552,10 @@ type ContractBase = Omit<
                 readonly nullable: true;
                 readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/text@1' };
               };
+              readonly predecessorId: {
+                readonly nullable: true;
+                readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
+              };
               readonly proposalId: {
                 readonly nullable: true;
                 readonly type: { readonly kind: 'scalar'; readonly codecId: 'pg/uuid@1' };
@@ -3678,6 +3689,7 @@ type ContractBase = Omit<
                 readonly origin: { readonly column: 'origin' };
                 readonly plan: { readonly column: 'plan' };
                 readonly planChecksum: { readonly column: 'plan_checksum' };
+                readonly predecessorId: { readonly column: 'predecessor_id' };
                 readonly proposalId: { readonly column: 'proposal_id' };
                 readonly receivedAt: { readonly column: 'received_at' };
                 readonly regulation: { readonly column: 'regulation' };

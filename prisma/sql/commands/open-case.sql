@@ -1,3 +1,32 @@
+-- An erasure takes away the way to a subject's rows, so their next case begins with all that the last one stored.
+CREATE FUNCTION guard.inherit(p_case uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  c erasure_case;
+  v_last uuid;
+BEGIN
+  SELECT * INTO c FROM erasure_case WHERE id = p_case;
+  SELECT id INTO v_last FROM erasure_case
+  WHERE subject_digest = c.subject_digest AND witness_digest IS NOT DISTINCT FROM c.witness_digest
+    AND stage = 'completed' AND c.witness_columns IS NOT NULL
+  ORDER BY closed_at DESC LIMIT 1;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+  UPDATE erasure_case SET predecessor_id = v_last WHERE id = c.id;
+  INSERT INTO captured_value (case_id, digest, identifier, kind, sealed_value, address_digest, expires_at)
+  SELECT c.id, digest, identifier, kind, sealed_value, address_digest, expires_at FROM captured_value WHERE case_id = v_last
+  ON CONFLICT DO NOTHING;
+  INSERT INTO stored_page (case_id, topic, digest, sealed_page)
+  SELECT c.id, topic, digest, sealed_page FROM stored_page WHERE case_id = v_last ORDER BY id;
+  -- A new request is about the account that has the key now, whatever staff said of an earlier one.
+  INSERT INTO ruling (id, case_id, kind, decision, concern_ids, sealed_concerns, reason, proposed_by, proposed_at,
+                      approved_by, approved_at)
+  SELECT gen_random_uuid(), c.id, kind, decision, concern_ids, sealed_concerns, reason, proposed_by, proposed_at,
+         approved_by, approved_at
+  FROM ruling WHERE case_id = v_last AND approved_at IS NOT NULL AND (kind <> 'subject' OR c.follows_id IS NOT NULL);
+END $$;
+
 -- With an API key, the case rests on the inventory's standing approval, and the application vouches for the
 -- requester. A staff member's case waits with its plan for a second one. Returns false for an exact retry.
 CREATE FUNCTION control.open_case(
@@ -40,6 +69,7 @@ BEGIN
     p_identity_method, p_identity_reference, v_actor, CASE WHEN NOT v_by_staff THEN now() END,
     p_regulation, p_received_at, guard.deadline(p_regulation, p_received_at, false), p_not_before, now()
   ) RETURNING * INTO c;
+  PERFORM guard.inherit(p_case);
   PERFORM guard.store_values(p_case, p_values);
   PERFORM guard.record(p_case, 'opened', v_actor, jsonb_build_object('origin', c.origin, 'apiKeyId', p_api_key));
   IF NOT v_by_staff THEN
@@ -67,6 +97,7 @@ BEGIN
   SET sealed_subject = p_sealed_subject, subject_digest = p_subject_digest, witness_digest = p_witness_digest,
       witness_columns = p_witness_columns, holds = guard.count_holds(p_subject_digest, p_witness_digest)
   WHERE id = p_case;
+  PERFORM guard.inherit(p_case);
   PERFORM guard.store_values(p_case, p_values);
 END $$;
 
@@ -95,15 +126,7 @@ BEGIN
     guard.current_inventory(), guard.plan_of('late_writes', p_residue), c.sealed_subject, c.subject_digest,
     c.witness_digest, c.witness_columns, c.identity_method, c.identity_reference, c.identity_recorded_by,
     c.identity_verified_by, c.identity_verified_at, c.regulation, now(), guard.deadline(c.regulation, now(), false), now());
-  INSERT INTO captured_value (case_id, digest, identifier, kind, sealed_value, address_digest, expires_at)
-  SELECT v_next, digest, identifier, kind, sealed_value, address_digest, expires_at FROM captured_value WHERE case_id = c.id;
-  INSERT INTO stored_page (case_id, topic, digest, sealed_page)
-  SELECT v_next, topic, digest, sealed_page FROM stored_page WHERE case_id = c.id ORDER BY id;
-  INSERT INTO ruling (id, case_id, kind, decision, concern_ids, sealed_concerns, reason, proposed_by, proposed_at,
-                      approved_by, approved_at)
-  SELECT gen_random_uuid(), v_next, kind, decision, concern_ids, sealed_concerns, reason, proposed_by, proposed_at,
-         approved_by, approved_at
-  FROM ruling WHERE case_id = c.id AND approved_at IS NOT NULL;
+  PERFORM guard.inherit(v_next);
   PERFORM guard.record(v_next, 'opened', NULL, jsonb_build_object('origin', 'follow_up', 'followsId', c.id));
   RETURN v_next;
 END $$;

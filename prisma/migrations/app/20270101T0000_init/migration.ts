@@ -1,6 +1,6 @@
 #!/usr/bin/env -S node
-import type { Contract as End } from '../../snapshots/adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0/contract';
-import endContract from '../../snapshots/adeb9c8eada51102e154ad2a02bb0a22119920c64ea9ad6275c8f6a5cee651a0/contract.json' with { type: 'json' };
+import type { Contract as End } from '../../snapshots/6081e8018133f51e5813aaca877dc9d732667524aa8f076afe1cab32212d1c7e/contract';
+import endContract from '../../snapshots/6081e8018133f51e5813aaca877dc9d732667524aa8f076afe1cab32212d1c7e/contract.json' with { type: 'json' };
 import { readFileSync } from 'node:fs';
 import {
   rawSql,
@@ -201,6 +201,7 @@ export default class M extends Migration<never, End> {
           col('origin', 'text', { notNull: true, codecRef: { codecId: 'pg/text@1' } }),
           col('plan', 'jsonb', { codecRef: { codecId: 'pg/jsonb@1' } }),
           col('plan_checksum', 'text', { codecRef: { codecId: 'pg/text@1' } }),
+          col('predecessor_id', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
           col('proposal_id', 'uuid', { codecRef: { codecId: 'pg/uuid@1' } }),
           col('received_at', 'timestamptz(3)', {
             notNull: true,

@@ -1,12 +1,12 @@
-import type { Control } from '../control/control.ts';
+import type { Control, Row } from '../control/control.ts';
 import { Refusal } from '../control/refusal.ts';
 import type { Captured, Checkpoint, Run } from '../erasure/run.ts';
 import { inventoryById, siteOf } from './inventories.ts';
 import { memoryOf } from './memory.ts';
-import type { Case } from './read-case.ts';
+import { getCase, type Case } from './read-case.ts';
 import { approvedRulings } from './rulings.ts';
 import type { Services } from './services.ts';
-import { isWitness } from './subjects.ts';
+import { isWitness, subjectIdOf } from './subjects.ts';
 
 /** The case has moved on from this execution: it is held, blocked, cancelled, verified, or has a newer one. */
 export class Stopped extends Error {
@@ -47,6 +47,13 @@ export function checkpointOf({ call, keys }: Control, of?: Case, access: Access 
   };
 }
 
+/** Those of the subject's earlier cases. */
+async function inheritedExecutions(control: Control, { predecessorId }: Case): Promise<Row<'Execution'>[]> {
+  if (!predecessorId) return [];
+  const predecessor = await getCase(control, predecessorId);
+  return [...(await inheritedExecutions(control, predecessor)), ...predecessor.executions];
+}
+
 /** The case's current execution, as the engine takes it. */
 export async function runOf(services: Services, of: Case, access: Access): Promise<Run> {
   const { control } = services;
@@ -54,19 +61,26 @@ export async function runOf(services: Services, of: Case, access: Access): Promi
   const { id, executionId, sealedSubject, witnessDigest, executions } = of;
   if (!executionId || !sealedSubject) throw new Stopped();
   const site = await siteOf(services, of.inventoryId);
-  const written = new Set(executions.filter(({ firstWriteAt }) => firstWriteAt).map(({ inventoryId }) => inventoryId));
-  written.delete(of.inventoryId);
+  const subjectKey = keys.open<string>(sealedSubject);
+  const earlier = [...(await inheritedExecutions(control, of)), ...executions]
+    .filter((execution) => execution.firstWriteAt && execution.id !== executionId)
+    .map(async (execution) => ({
+      executionId: execution.id,
+      inventory: await inventoryById(control, execution.inventoryId),
+      isVerified: execution.verifiedAt !== null,
+    }));
   return {
     ...site,
     caseId: id,
     executionId,
-    subjectKey: keys.open(sealedSubject),
+    subjectKey,
+    subjectId: subjectIdOf(keys, subjectKey, witnessDigest),
     isWitness: witnessDigest ? (witness) => isWitness(keys, witnessDigest, witness) : undefined,
     witnessColumns: JSON.parse(of.witnessColumns ?? '[]') as string[],
     wasVerified: of.followsId !== null || executions.some(({ verifiedAt }) => verifiedAt),
     memory: memoryOf(control, id),
     rulings: approvedRulings(keys, of.rulings),
-    earlier: await Promise.all([...written].map((inventoryId) => inventoryById(control, inventoryId))),
+    earlier: await Promise.all(earlier),
     checkpoint: checkpointOf(control, of, access),
   };
 }

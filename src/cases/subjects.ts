@@ -20,6 +20,11 @@ export function subjectDigest(keys: Keyring, key: string): Buffer {
   return keys.digest('subject', key);
 }
 
+/** A subject is a key together with its witness. */
+export function subjectIdOf(keys: Keyring, key: string, witnessDigest: Uint8Array | null): string {
+  return keys.digest('subject id', key, witnessDigest?.toHex()).toHex();
+}
+
 export function subjectValue(key: string): Captured {
   return { identifier: 'subject', kind: 'id', value: key };
 }
@@ -54,6 +59,14 @@ export async function openCaseOf({ models, keys }: Control, subject: Subject): P
   const sealed = sealSubject(keys, subject);
   const cases = await models.Case.where({ subjectDigest: sealed.subjectDigest, closedAt: null }).all();
   return cases.find(({ witnessDigest }) => sameWitness(witnessDigest, sealed.witnessDigest));
+}
+
+/** The subject's cases that were not cancelled, newest first. */
+export async function casesOf({ models }: Control, of: Omit<SealedSubject, 'sealedSubject'>): Promise<Row<'Case'>[]> {
+  const cases = await models.Case.where({ subjectDigest: of.subjectDigest })
+    .orderBy((row) => row.createdAt.desc())
+    .all();
+  return cases.filter(({ stage, witnessDigest }) => stage !== 'cancelled' && sameWitness(witnessDigest, of.witnessDigest));
 }
 
 export async function lookUpAddress(

@@ -2,6 +2,7 @@ import { markVerified } from '../stores/postgres/journal.ts';
 import { Blocked, type Blocker } from './blocked.ts';
 import { captureInto, recall, sharingBlockers, type Knowledge } from './capture.ts';
 import { obstaclesTo } from './obstacles.ts';
+import { pastOf } from './past.ts';
 import { withPredecessors, type Unit } from './plan/plan.ts';
 import { stepsOf } from './plan/steps.ts';
 import { countsOfExecution, receiptOf } from './receipt.ts';
@@ -11,7 +12,7 @@ import { drift, faultsOf, harmsOf } from './survey.ts';
 import { decide, dependsOn } from './work/decide.ts';
 import { Job, type Terms } from './work/job.ts';
 import { probe, probeLimit } from './work/probe.ts';
-import { purgeStored, storedPlaces } from './work/purge.ts';
+import { purgePlaces, storedPlaces } from './work/purge.ts';
 import { maxPasses, readBack, residueOf, unsettled, type Reading } from './work/read-back.ts';
 import { runUnits } from './work/settle.ts';
 
@@ -44,22 +45,11 @@ async function sized(job: Job, units: readonly Unit[]): Promise<(unit: Unit) => 
   return (unit) => isQuick(unit, waiting.get(unit) ?? 0);
 }
 
-async function hasErased(session: Session, run: Run): Promise<boolean> {
-  if (!session.plan.rules.some(({ action }) => action === 'block')) return false;
-  const counts = await countsOfExecution(session, run.executionId);
-  const changing = new Set(session.plan.rules.filter(({ action }) => action !== 'retain').map(({ id }) => id));
-  return (
-    run.wasVerified ||
-    run.earlier.length > 0 ||
-    counts.some(({ rule, measure, count }) => changing.has(rule) && measure === 'rows' && count > 0)
-  );
-}
-
 /** Checks for drift, captures, and plans. It changes no row of the application's, and runs again on every resume. */
 export function prepare(run: Run): Promise<Preparation> {
   return inSession(run, async (session) => {
     const found = await captureInto(session, run, await recall(session, run));
-    const { blockers, unaffected } = await obstaclesTo(session, run, found, await hasErased(session, run));
+    const { blockers, unaffected } = await obstaclesTo(session, await pastOf(session, run), found);
     const units = blockers.length > 0 ? unaffected : session.plan.units;
     const isSmall = await sized(jobOf(session, run, found), units);
     const [revoke, erase] = [true, false].map((early) =>
@@ -88,7 +78,11 @@ export function runStep(run: Run, step: Step): Promise<void> {
     const isFit = harmsOf(session).length === 0 && session.outages.size === 0;
     if (!isFit) {
       // The schema may have changed since the step was planned.
-      const { unaffected } = await obstaclesTo(session, run, { ...knowledge, fresh: [], shared: [] }, true);
+      const { unaffected } = await obstaclesTo(session, await pastOf(session, run), {
+        ...knowledge,
+        fresh: [],
+        shared: [],
+      });
       if (!isEarly || !units.every((unit) => unaffected.includes(unit))) requireFit(session, harmsOf(session));
     }
     const job = jobOf(session, run, knowledge);
@@ -100,7 +94,7 @@ export function runStep(run: Run, step: Step): Promise<void> {
     );
     await runUnits(job, units).catch((error: unknown) => Promise.reject(withDrift(session, error)));
     if (step.operations.includes(storedObjects))
-      for await (const page of storedPlaces(run.memory)) if (page.scope === step.scope) await purgeStored(job, page);
+      for await (const page of storedPlaces(job)) if (page.scope === step.scope) await purgePlaces(job, page);
     await job.flush();
   });
 }

@@ -5,6 +5,7 @@ import { and, join, sql, unless } from '../stores/postgres/sql.ts';
 import type { Blocker } from './blocked.ts';
 import { capture, knowledgeOf } from './capture.ts';
 import { obstaclesTo } from './obstacles.ts';
+import { noPast } from './past.ts';
 import { keysInto } from './plan/dependencies.ts';
 import { writes, type Operation } from './plan/operations.ts';
 import { stepsOf } from './plan/steps.ts';
@@ -93,7 +94,7 @@ export function rehearse(site: Pick<Site, 'inventory' | 'stores'>, key: string):
   return inSession(site, async (session) => {
     const { inventory, plan } = session;
     const found = await capture(session, knowledgeOf([], [], [key]));
-    const { blockers } = await obstaclesTo(session, { earlier: [], rulings: [] }, found, false);
+    const { blockers } = await obstaclesTo(session, noPast, found);
     const steps = stepsOf(plan.units, () => false);
     if (harmsOf(session).length > 0) return { steps, scopes: receiptOf(inventory, []), blockers: [...blockers] };
     const frame = { plan, ...found };

@@ -54,11 +54,19 @@ export type Ruling = Concern & { readonly decision: 'confirm' | 'exclude' };
  */
 export type Checkpoint = (journalled?: readonly string[]) => Promise<readonly Captured[]>;
 
+export interface EarlierExecution {
+  readonly executionId: string;
+  readonly inventory: Inventory;
+  readonly isVerified: boolean;
+}
+
 /** One execution of one case. */
 export interface Run extends Site {
   readonly caseId: string;
   readonly executionId: string;
   readonly subjectKey: string;
+  /** The same in all of a subject's cases, so that what one has spared or retained binds the next. */
+  readonly subjectId: string;
   /** Whether a witness read now is the one that the case began with. Absent when the case stored none. */
   readonly isWitness?: (witness: string) => boolean;
   /** The witness columns of the inventory under which the case began, where they may differ from today's. */
@@ -68,8 +76,8 @@ export interface Run extends Site {
   /** Once `wasVerified`, it leaves out the addresses and handles that were captured before the verification. */
   readonly memory: Memory;
   readonly rulings: readonly Ruling[];
-  /** Other inventories under which this case has already written, oldest first. */
-  readonly earlier: readonly Inventory[];
+  /** The subject's other executions that have written, in this case or an earlier one. */
+  readonly earlier: readonly EarlierExecution[];
   readonly checkpoint: Checkpoint;
 }
 

@@ -86,7 +86,7 @@ export function sweep(site: Site, id: string, checkpoint: Checkpoint): Promise<S
   return inSession(site, async (session) => {
     const { inventory, markKey } = site;
     const dueBy = new Date(Date.now() + sweepIntervalMs(inventory)).toISOString();
-    const terms = { markKey, checkpoint, dueBy, caseId: id, executionId: id, rulings: [], transient: true };
+    const terms = { markKey, checkpoint, dueBy, subjectId: id, executionId: id, rulings: [], transient: true };
     const job = new Job(session, {
       ...terms,
       plan: session.retentionPlan,

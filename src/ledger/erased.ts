@@ -1,5 +1,5 @@
 import { memoryOf, sealValues } from '../cases/memory.ts';
-import { isWitness } from '../cases/subjects.ts';
+import { isWitness, subjectIdOf } from '../cases/subjects.ts';
 import type { Control, Row } from '../control/control.ts';
 import type { Erased, Replay } from '../erasure/replay/erased.ts';
 import type { Captured, Concern, Ruling } from '../erasure/run.ts';
@@ -54,22 +54,26 @@ export async function erasedWithin(
   const keepAddresses = backupsMaxAge(inventory).toString();
   const onSubjects = subjectRulings(replay);
   const entries = await call<Entry[]>('ledger_page', positions);
-  return entries.map(({ caseId, executionIds, subject, witness, witnessColumns, isHeld, values, rulings }) => ({
-    caseId,
-    executionIds,
-    isHeld,
-    subjectKey: keys.open(bytes(subject)),
-    isWitness: witness === null ? undefined : (read) => isWitness(keys, bytes(witness), read),
-    witnessColumns: JSON.parse(witnessColumns ?? '[]') as string[],
-    values: values.map(([identifier, kind, sealed]) => ({ identifier, kind, value: keys.open(bytes(sealed)) })),
-    rulings: [
-      ...rulings.flatMap(([decision, sealed]) =>
-        keys.open<Concern[]>(bytes(sealed)).map((concern) => ({ ...concern, decision })),
-      ),
-      ...(onSubjects.has(caseId) ? [onSubjects.get(caseId)!] : []),
-    ],
-    memory: replayMemory(control, caseId, keepAddresses),
-  }));
+  return entries.map(({ caseId, executionIds, subject, witness, witnessColumns, isHeld, values, rulings }) => {
+    const subjectKey = keys.open<string>(bytes(subject));
+    return {
+      caseId,
+      executionIds,
+      isHeld,
+      subjectKey,
+      subjectId: subjectIdOf(keys, subjectKey, witness === null ? null : bytes(witness)),
+      isWitness: witness === null ? undefined : (read) => isWitness(keys, bytes(witness), read),
+      witnessColumns: JSON.parse(witnessColumns ?? '[]') as string[],
+      values: values.map(([identifier, kind, sealed]) => ({ identifier, kind, value: keys.open(bytes(sealed)) })),
+      rulings: [
+        ...rulings.flatMap(([decision, sealed]) =>
+          keys.open<Concern[]>(bytes(sealed)).map((concern) => ({ ...concern, decision })),
+        ),
+        ...(onSubjects.has(caseId) ? [onSubjects.get(caseId)!] : []),
+      ],
+      memory: replayMemory(control, caseId, keepAddresses),
+    };
+  });
 }
 
 export function pagesOfMany({ call, keys }: Control): Replay['pagesOf'] {

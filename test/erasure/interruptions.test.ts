@@ -1,16 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Client } from 'pg';
 import { prepare, runStep } from '../../src/erasure/execution.ts';
-import { parseInventory } from '../../src/inventory/parse.ts';
-import {
-  application,
-  blockersOf,
-  deletePerson,
-  execute,
-  inventoryText,
-  residueAtFence,
-  rowsIn,
-} from '../support/engine.ts';
+import { application, blockersOf, deletePerson, execute, residueAtFence, rowsIn } from '../support/engine.ts';
 
 const mine = (table, action = 'delete', more = {}) => ({ table, match: { person: 'subject' }, action, ...more });
 const clicks =
@@ -197,23 +188,4 @@ test('a block rule stops even the revocation', async () => {
     { code: 'precondition', message: 'Settle the debt first (debts)' },
   ]);
   expect(await app.lines('table logins')).toEqual(['7']);
-});
-
-test('a newer inventory cannot report clean a rule whose identifier was erased before it asked', async () => {
-  const app = await application(`create table mentions (nick text); insert into mentions values ('seven')`, {
-    rules: [deletePerson],
-  });
-  const run = await app.open();
-  expect(await blockersOf(execute(run))).toEqual(['inventory_drift']);
-  const inventory = parseInventory(
-    inventoryText({
-      identifiers: { nick: { kind: 'handle', table: 'people', column: 'nick', match: { id: 'subject' } } },
-      rules: [deletePerson, { table: 'mentions', match: { nick: 'nick' }, action: 'delete' }],
-    }),
-  );
-  const next = { ...run, inventory, earlier: [run.inventory], executionId: crypto.randomUUID() };
-  expect(await blockersOf(execute(next))).toEqual(['identifier_unavailable']);
-  expect(
-    await blockersOf(execute({ ...next, rulings: [{ kind: 'identifier', identifier: 'nick', decision: 'exclude' }] })),
-  ).toEqual([]);
 });

@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { checkInventory } from '../../src/erasure/check.ts';
-import { prepare, runStep, verify } from '../../src/erasure/execution.ts';
 import { readInventory } from '../../src/inventory/parse.ts';
 import { Stores } from '../../src/stores/stores.ts';
 import { createCommunity, wrongTallies } from '../support/community.ts';
+import { execute, openRun } from '../support/engine.ts';
 
 const community = await createCommunity({ accounts: 24 });
 const { database, demoSubject } = community;
@@ -23,36 +22,10 @@ const site = {
 };
 afterAll(() => site.stores.close());
 
-async function erase(subjectKey) {
-  const [values, pages] = [[], new Map()];
-  const memory = {
-    values: async () => [...values],
-    addValues: async (fresh) => void values.push(...fresh),
-    async *pages(topic) {
-      yield* pages.get(topic) ?? [];
-    },
-    addPage: async (topic, page) => void pages.getOrInsert(topic, new Set()).add(page),
-  };
-  const ids = { caseId: randomUUID(), executionId: randomUUID() };
-  const run = {
-    ...site,
-    ...ids,
-    subjectKey,
-    memory,
-    wasVerified: false,
-    rulings: [],
-    earlier: [],
-    checkpoint: async () => [],
-  };
-  const plan = await prepare(run);
-  for (const step of [...plan.revoke, ...plan.erase]) await runStep(run, step);
-  return { blockers: plan.blockers, ...(await verify(run, 1)) };
-}
-
 const problems = await checkInventory(site);
 const before = await community.rows();
 const filesBefore = community.files();
-const outcome = await erase(demoSubject);
+const receipt = await execute(await openRun(site, demoSubject));
 const after = await community.rows();
 
 const oneOf =
@@ -137,7 +110,7 @@ test('the inventory passes the check with no warning', () => {
 
 test('one pass verifies every scope', () => {
   const scopes = ['account', 'identity', 'social', 'community', 'media', 'queue', 'exports'];
-  expect(outcome).toMatchObject({ blockers: [], receipt: scopes.map((name) => ({ name })) });
+  expect(receipt).toMatchObject(scopes.map((name) => ({ name })));
 });
 
 describe('rows', () => {

@@ -34,6 +34,7 @@ export async function openRun(site: Site, key: string, overrides: Partial<Run> =
     caseId: randomUUID(),
     executionId: randomUUID(),
     subjectKey: subject?.key ?? key,
+    subjectId: randomUUID(),
     isWitness: subject?.witness ? (witness) => witness === subject.witness : undefined,
     wasVerified: false,
     rulings: [] as Run['rulings'],

@@ -3,7 +3,8 @@ import type { Captured, Checkpoint, Run, Site } from '../run.ts';
 import type { Session } from '../session.ts';
 
 /** A case in the ledger. */
-export interface Erased extends Pick<Run, 'caseId' | 'subjectKey' | 'isWitness' | 'witnessColumns' | 'rulings'> {
+export interface Erased extends Pick<Run, 'subjectId' | 'subjectKey' | 'isWitness' | 'witnessColumns' | 'rulings'> {
+  readonly caseId: string;
   /** Its verified executions, oldest first. */
   readonly executionIds: readonly string[];
   readonly isHeld: boolean;
@@ -31,7 +32,7 @@ export interface Context extends Replay {
 /** Cases that are erased by the same statements. One with rulings on values or objects stands alone. */
 export type Group = readonly Erased[];
 
-export function halves(group: Group): Group[] {
+export function halves<Member>(group: readonly Member[]): Member[][] {
   const half = Math.ceil(group.length / 2);
   return [group.slice(0, half), group.slice(half)];
 }

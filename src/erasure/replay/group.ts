@@ -10,7 +10,7 @@ import type { Checkpoint } from '../run.ts';
 import { isDecided } from '../statements/matching.ts';
 import { decide } from '../work/decide.ts';
 import { Job } from '../work/job.ts';
-import { mergedPlaces, purgeStored, storedPlaces } from '../work/purge.ts';
+import { mergedPlaces, purgePlaces, storedPlaces } from '../work/purge.ts';
 import { maxPasses, readBack, residueOf, unsettled } from '../work/read-back.ts';
 import { runUnits } from '../work/settle.ts';
 import { closeTransient, scratchMemory } from '../work/transient.ts';
@@ -59,11 +59,11 @@ function jobFor(context: Context, group: Group, knowledge: Knowledge): Job {
     checkpoint: stoppingAtHolds(checkpoint, group),
     knowledge,
     plan: session.plan,
-    caseId: only?.caseId ?? id,
+    subjectId: only?.subjectId ?? id,
     executionId: id,
     transient: true,
     // Traffic waits for a replay after a restore, and each batch recounts the same totals again. `all` runs beside traffic.
-    batchScale: all ? 1 : 10,
+    batchScale: all ? 1 : 20,
     rulings: only?.rulings ?? [],
     memory: only && !all ? only.memory : scratchMemory(),
     recapture: (known) => captureAnew(context, group, known),
@@ -85,23 +85,16 @@ async function eraseUntilClean(job: Job, store: string): Promise<void> {
     if (residueOf(reading).length === 0) return;
     if (pass >= maxPasses) throw unsettled(reading);
     if (reading.places.length > 0)
-      for await (const page of storedPlaces(job.terms.memory)) await purgeStored(job, page);
+      for await (const page of storedPlaces(job)) await purgePlaces(job, page);
     units = withPredecessors(plan, reading.units);
   }
 }
 
-/** For bytes that came back without their rows. A store that the inventory no longer names is out of reach. */
-async function purgeStoredPlaces(
-  { inventory, pagesOf }: Context,
-  group: Group,
-  job: Job,
-  store: string,
-): Promise<void> {
+/** For bytes that came back without their rows. */
+async function purgeStoredPlaces({ pagesOf }: Context, group: Group, job: Job): Promise<void> {
   const caseIds = group.map(({ caseId }) => caseId);
-  for await (const page of mergedPlaces(storedPlaces({ pages: (topic) => pagesOf(caseIds, topic) }))) {
-    const database = job.session.connections.has(page.database) ? page.database : store;
-    if (inventory.stores[page.store]) await purgeStored(job, { ...page, database });
-  }
+  const pages = storedPlaces(job, { pages: (topic) => pagesOf(caseIds, topic) });
+  for await (const page of mergedPlaces(pages)) await purgePlaces(job, page);
 }
 
 /** Erases the group's subjects from each store that needs it. It throws whatever blocks any one of them. */
@@ -109,7 +102,8 @@ export async function replayTogether(context: Context, group: Group, needs: Need
   const { session, counts, all } = context;
   const addressesCount = needs.values().some(Boolean);
   const known = await captureAnew(context, group, recallGroup(context, group, addressesCount));
-  const unmet = await preconditions(session, { plan: session.plan, ...known }, !addressesCount || all);
+  const changed = addressesCount && !all ? [] : session.plan.rules.map(({ table }) => table);
+  const unmet = await preconditions(session, { plan: session.plan, ...known }, changed);
   if (unmet.length > 0) throw new Blocked(...unmet);
   const addresses = (): Group[number]['values'] =>
     group.flatMap(({ values }) => values.filter(({ kind }) => kind !== 'id'));
@@ -117,7 +111,7 @@ export async function replayTogether(context: Context, group: Group, needs: Need
     const job = jobFor(context, group, addressesCount && !countHere ? without(known, addresses()) : known);
     try {
       await eraseUntilClean(job, store);
-      if (store === [...needs.keys()].at(-1)) await purgeStoredPlaces(context, group, job, store);
+      if (store === [...needs.keys()].at(-1)) await purgeStoredPlaces(context, group, job);
     } catch (error) {
       if (isAboutSubjects(explained(error, 'the replay'))) counts.push(...(await closeTransient(job)));
       throw error;

@@ -16,7 +16,7 @@ export interface Frame {
   /** The values of everyone on hold. */
   readonly held?: Values;
   /** Absent where nothing has been marked, as in a rehearsal. */
-  readonly marks?: { readonly key: string; readonly caseId: string; readonly executionId: string };
+  readonly marks?: { readonly key: string; readonly subjectId: string; readonly executionId: string };
   /** Stored keys, as JSON tuples, that stand in for the parent rows of this child rule. */
   readonly page?: { readonly child: Rule; readonly tuples: string };
   /** The partition that a batch changes in place of its rule's table. */

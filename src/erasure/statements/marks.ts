@@ -8,12 +8,13 @@ import type { Frame } from './frame.ts';
  * personal, and is rewound by a restore together with the row.
  *
  * - `chosen`, `passed`: a `where` that reads other rows held, or did not, before the first write.
+ * - `taken`: a delete with no `match` chose this very row. It outlasts `chosen`, since a newcomer may get the row's key.
  * - `retained`: a retain rule matched the row, even if the erasure has since removed the match.
  * - `purged`: this execution has dealt with the objects that the row names.
  * - `released`: the row stays, but its owner has left, so it no longer keeps a shared object alive.
  */
 export type Mark =
-  | { kind: 'chosen' | 'passed' | 'retained'; rule: Rule }
+  | { kind: 'chosen' | 'passed' | 'taken' | 'retained'; rule: Rule }
   | { kind: 'purged' | 'released'; table: Table; name: Sql };
 
 /** Columns that tell a row from others, and that the erasure leaves as they are. */
@@ -36,11 +37,11 @@ export function digestOf(frame: Frame, label: string, row: readonly Sql[]): Sql 
 export function markOf(frame: Frame, mark: Mark): Sql {
   if ('rule' in mark) {
     const { table, selectionId } = mark.rule;
-    return digestOf(
-      frame,
-      `${mark.kind} ${frame.marks?.caseId} ${selectionId}`,
-      identityOf(frame, table, mark.kind !== 'retained'),
-    );
+    const row =
+      mark.kind === 'taken'
+        ? [...table.columns.keys()].map((name) => columnOf(table, name))
+        : identityOf(frame, table, mark.kind !== 'retained');
+    return digestOf(frame, `${mark.kind} ${frame.marks?.subjectId} ${selectionId}`, row);
   }
   const owner = mark.kind === 'purged' ? frame.marks?.executionId : '';
   return digestOf(frame, `${mark.kind} ${owner} ${mark.table.label}`, [

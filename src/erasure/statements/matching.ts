@@ -48,14 +48,19 @@ export function joinsParent(table: Table, links: readonly Link[]): Sql {
 export const someParent = (parents: Sql, condition: Sql): Sql =>
   parents === never ? never : sql`exists (select from (${parents}) quietus_parent where ${condition})`;
 
+/** Whether a row that the rule once unlinked has an owner again. */
+export function isRelinked(rule: Rule): Sql {
+  const unlinked = rule.assignments.filter(
+    ({ column, value }) => value.kind !== 'without' && findingColumns(rule).includes(column.name),
+  );
+  return or(...unlinked.map((assignment) => differs(rule.table, assignment)));
+}
+
 /** A stored key that has passed to a new row is that row's, and its children are no longer the subject's. */
 function orphanedKeys(child: Rule, parent: Rule, tuples: string): Sql {
   const [rows, names] = [storedRows(child, tuples), parentColumnsOf(child)];
   const isGone = parent.action === 'delete' || rewritesAny(parent, names);
-  const unlinked = parent.assignments.filter(
-    ({ column, value }) => value.kind !== 'without' && findingColumns(parent).includes(column.name),
-  );
-  const isAnothers = isGone ? always : or(...unlinked.map((assignment) => differs(parent.table, assignment)));
+  const isAnothers = isGone ? always : isRelinked(parent);
   if (!isUnique(parent.table, names) || isAnothers === never) return rows;
   const same = and(
     ...names.map((name) => sql`${columnOf(parent.table, name)} = ${identifier('quietus_stored', name)}`),
@@ -79,13 +84,21 @@ export const isDecided = ({ where, action }: Rule): boolean =>
 
 export const isNarrowed = ({ matches, links }: Rule): boolean => matches.length + links.length > 0;
 
+/** Whether the rule knows its rows by their marks alone, and leaves their keys free for others. */
+export const freesKeys = (rule: Rule): boolean => isDecided(rule) && !isNarrowed(rule) && rule.action === 'delete';
+
 export function passesWhere(rule: Rule, frame: Frame): Sql {
   if (!rule.where) return always;
   const now = bound(rule.where, frame.values);
   if (!frame.marks || !isDecided(rule)) return now;
   const chosen = isMarked(frame, { kind: 'chosen', rule });
   // Without a match, marking the rows that failed would mark everyone's.
-  if (!isNarrowed(rule)) return frame.reading === 'late' ? or(chosen, now) : chosen;
+  if (!isNarrowed(rule))
+    return or(
+      chosen,
+      freesKeys(rule) ? isMarked(frame, { kind: 'taken', rule }) : never,
+      frame.reading === 'late' ? now : never,
+    );
   return sql`case when ${chosen} then true when ${isMarked(frame, { kind: 'passed', rule })} then false else ${now} end`;
 }
 

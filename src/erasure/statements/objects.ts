@@ -3,7 +3,7 @@ import { columnOf, relation, type Table } from '../../stores/postgres/catalog.ts
 import { always, and, join, never, or, parameter, sql, unless, type Sql } from '../../stores/postgres/sql.ts';
 import { bound, type Frame } from './frame.ts';
 import { isMarked } from './marks.ts';
-import { anyRule, heldRows, matched } from './matching.ts';
+import { anyRule, heldRows, isRelinked, matched } from './matching.ts';
 import { scalarIsAmong } from './targets.ts';
 
 /** The key or prefix that the row names. Null if a column in the template is null or empty. */
@@ -73,10 +73,14 @@ export function namesKept({ table, template }: Naming, frame: Frame, candidates:
       : scalarIsAmong(columnOf(table, column.name), column.base, 'id', [
           ...new Set(names.flatMap((name) => firstColumnValues(template, name))),
         ]);
-  const purging = (rule: Rule): Sql =>
-    rule.templates.some(({ signature }) => signature === template.signature) ? matched(rule, frame) : never;
-  const released = isMarked(frame, { kind: 'released', table, name: placeOf(table, template) });
-  const leaving = and(or(anyRule(table, frame.plan.rules, purging), released), unless(heldRows(table, frame)));
+  const purging = [...frame.plan.model.rules, ...frame.plan.model.retention].filter(({ templates }) =>
+    templates.some(({ signature }) => signature === template.signature),
+  );
+  // A row that has been given to someone else is theirs, and so is whatever they have put under its key.
+  const isOwnerless = anyRule(table, purging, (rule) => (rule.action === 'delete' ? never : unless(isRelinked(rule))));
+  const released = and(isMarked(frame, { kind: 'released', table, name: placeOf(table, template) }), isOwnerless);
+  const isMatched = anyRule(table, frame.plan.rules, (rule) => (purging.includes(rule) ? matched(rule, frame) : never));
+  const leaving = and(or(isMatched, released), unless(heldRows(table, frame)));
   const name = nameOf(table, template);
   return sql`array(select distinct ${name} from ${relation(table)}
     where ${and(indexed, sql`${name} = any (${parameter(names, 'text[]')})`, unless(leaving))})`;

@@ -4,7 +4,7 @@ import { readCounts, type Count } from '../../stores/postgres/journal.ts';
 import { and, parameter, sql, type Sql } from '../../stores/postgres/sql.ts';
 import { bound, type Frame } from '../statements/frame.ts';
 import { addMarks, markOf } from '../statements/marks.ts';
-import { inReach, isDecided, isNarrowed, matched, passesWhere } from '../statements/matching.ts';
+import { freesKeys, inReach, isDecided, isNarrowed, matched, passesWhere } from '../statements/matching.ts';
 import type { Job } from './job.ts';
 
 /** Whether a write to one of the tables could change which rows the rule matches. */
@@ -43,7 +43,10 @@ async function decideRule(job: Job, rule: Rule): Promise<Count[]> {
   // A sweep's decisions end with it. A case's must last, or a later read would take what it spared for residue.
   const until = frame.dueBy ? terms.executionId : null;
   const rows = sql`from ${relation(rule.table)} where ${matched(rule, frame)}`;
-  if (isDecided(rule)) await connection.change(addMarks(decision(rule, frame), until));
+  if (isDecided(rule))
+    await connection.change(addMarks(decision(rule, frame), freesKeys(rule) ? terms.executionId : until));
+  if (freesKeys(rule))
+    await connection.change(addMarks(sql`select ${markOf(frame, { kind: 'taken', rule })} ${rows}`, until));
   if (frame.plan.pinned.has(rule))
     await connection.change(addMarks(sql`select ${markOf(frame, { kind: 'retained', rule })} ${rows}`, until));
   const counts: Count[] = [{ rule: rule.id, measure: 'decided', count: 1 }];

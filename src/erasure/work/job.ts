@@ -20,7 +20,9 @@ import { valuesOf, type Frame } from '../statements/frame.ts';
 const maxContendedTries = 8;
 
 export interface Terms
-  extends Pick<Run, 'markKey' | 'caseId' | 'executionId' | 'checkpoint' | 'rulings'>, Pick<Frame, 'dueBy' | 'reading'> {
+  extends
+    Pick<Run, 'markKey' | 'subjectId' | 'executionId' | 'checkpoint' | 'rulings'>,
+    Pick<Frame, 'dueBy' | 'reading'> {
   readonly plan: Plan;
   readonly knowledge: Knowledge;
   readonly memory: Pick<Run['memory'], 'pages' | 'addPage'>;
@@ -42,10 +44,10 @@ export class Job {
   readonly #heard = new Set<string>();
 
   constructor(session: Session, terms: Terms) {
-    const { plan, knowledge, markKey, caseId, executionId, dueBy, reading } = terms;
+    const { plan, knowledge, markKey, subjectId, executionId, dueBy, reading } = terms;
     this.session = session;
     this.terms = terms;
-    this.#frame = { plan, ...knowledge, dueBy, reading, marks: { key: markKey, caseId, executionId } };
+    this.#frame = { plan, ...knowledge, dueBy, reading, marks: { key: markKey, subjectId, executionId } };
   }
 
   /** With the holds as of the last checkpoint. */

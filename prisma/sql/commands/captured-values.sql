@@ -16,7 +16,7 @@ END $$;
 CREATE FUNCTION guard.may_shred(c erasure_case) RETURNS boolean
 LANGUAGE sql RETURN c.closed_at IS NOT NULL AND guard.count_holds(c.subject_digest, c.witness_digest) = 0;
 
--- Returns how many addresses and handles went. The rulings' copies of them go too, and so do the keys of parents.
+-- Returns how many addresses and handles went. The rulings' copies of them go too, and so do the pages that expire.
 CREATE FUNCTION control.shred_expired_values() RETURNS int
 LANGUAGE plpgsql AS $$
 DECLARE

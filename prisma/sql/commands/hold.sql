@@ -33,9 +33,16 @@ BEGIN
     RETURN guard.recount_holds(h, 'hold_placed', p_actor);
   END IF;
   PERFORM guard.require((SELECT request_digest = p_request_digest FROM hold WHERE id = p_hold), 'id_reused');
-  -- The first try may have met a store that was down, and captured less.
-  UPDATE hold SET sealed_values = p_sealed_values WHERE id = p_hold AND acknowledged_at IS NULL AND lifted_at IS NULL;
   RETURN '{}';
+END $$;
+
+-- Returns false unless the values are still those that the caller saw and added to, so that none is ever lost.
+CREATE FUNCTION control.widen_hold(p_hold uuid, p_seen bytea, p_sealed_values bytea) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM guard.require_service();
+  UPDATE hold SET sealed_values = p_sealed_values WHERE id = p_hold AND sealed_values = p_seen;
+  RETURN FOUND;
 END $$;
 
 -- Called once every batch that began before the hold has ended.

@@ -108,7 +108,7 @@ CREATE FUNCTION control.add_replayed_page(
 BEGIN
   PERFORM guard.require_service();
   INSERT INTO stored_page (case_id, topic, digest, sealed_page, expires_at)
-  VALUES (p_case, p_topic, p_digest, p_sealed_page, CASE WHEN p_topic LIKE 'parents:%' THEN now() + p_keep_addresses END)
+  VALUES (p_case, p_topic, p_digest, p_sealed_page, CASE WHEN p_topic <> 'objects' THEN now() + p_keep_addresses END)
   ON CONFLICT DO NOTHING;
 END $$;
 

@@ -7,6 +7,8 @@ BEGIN
   PERFORM guard.require_service();
   SELECT * INTO c FROM erasure_case WHERE id = p_case FOR NO KEY UPDATE;
   IF c.stage = 'completed' AND c.wake_requested_at IS NOT NULL THEN
+    -- The read is owed until it is recorded. A wake would restart it, so the next is put off, in case the workflow is lost.
+    UPDATE erasure_case SET wake_requested_at = now() + interval '15 minutes' WHERE id = c.id;
     RETURN jsonb_build_object('to', 'read_again', 'executionId', c.execution_id);
   END IF;
   IF c.holds = 0 AND guard.has_blocker(c.blockers, 'inventory_drift') AND c.inventory_id <> guard.current_inventory() THEN
@@ -141,7 +143,7 @@ BEGIN
   SELECT p_execution, scope ->> 'name', scope -> 'rules' FROM jsonb_array_elements(p_receipt) scope;
   PERFORM guard.require(guard.has_exact_ledger(c), 'execution_incomplete');
   UPDATE captured_value SET expires_at = now() + p_keep_addresses WHERE case_id = c.id AND kind <> 'id';
-  UPDATE stored_page SET expires_at = now() + p_keep_addresses WHERE case_id = c.id AND topic LIKE 'parents:%';
+  UPDATE stored_page SET expires_at = now() + p_keep_addresses WHERE case_id = c.id AND topic <> 'objects';
   UPDATE erasure_case SET stage = 'awaiting_review', blockers = '[]', revoked_at = coalesce(revoked_at, now())
   WHERE id = c.id AND stage = 'erasing';
   PERFORM guard.record(c.id, 'verified', NULL, jsonb_build_object('executionId', p_execution));

@@ -7,6 +7,10 @@ import { parameter, sql } from './sql.ts';
 const batchLock = "hashtext('quietus'), 1";
 const installLock = "hashtext('quietus'), 2";
 
+/** Unlike a row's lock it has a queue, so a busy attempt cannot keep its successor waiting. */
+const takeTurn = (executionId: string): string =>
+  `select pg_advisory_xact_lock(hashtextextended(${escapeLiteral(executionId)}, 0));`;
+
 const missingJournal = /^(42P01|3F000)$/;
 
 export const journalTables = ['executions', 'counts', 'marks', 'watermark'] as const;
@@ -100,7 +104,7 @@ export async function orEmpty<Row>(read: Promise<Row[]>): Promise<Row[]> {
 /** Waits for a batch of an earlier attempt to end, and refuses that attempt any further one. */
 export async function beginAttempt(connection: Connection, executionId: string, transient: boolean): Promise<Attempt> {
   const [row] = await connection.script<{ attempt: string; journalled: string[] }>(`
-    set local lock_timeout = '20s'; set local synchronous_commit = off;
+    set local lock_timeout = '20s'; set local synchronous_commit = off; ${takeTurn(executionId)}
     insert into quietus.executions as e (id, transient) values (${escapeLiteral(executionId)}, ${transient})
     on conflict (id) do update set attempt = e.attempt + 1 returning attempt, ${newestExecutions} as journalled`);
   return { connection, executionId, number: row!.attempt, journalled: row!.journalled };
@@ -124,7 +128,7 @@ export async function inBatch(attempt: Attempt, work: () => Promise<readonly Cou
   const { connection, executionId, number } = attempt;
   try {
     const current = await connection.script(`
-      begin; set local statement_timeout = '30s'; set local synchronous_commit = off;
+      begin; set local statement_timeout = '30s'; set local synchronous_commit = off; ${takeTurn(executionId)}
       select pg_advisory_xact_lock_shared(${batchLock}) from quietus.executions
       where id = ${escapeLiteral(executionId)} and attempt = ${escapeLiteral(number)} for update`);
     if (current.length === 0) throw new StoreUnavailable(connection.store, 'a later attempt has taken over');

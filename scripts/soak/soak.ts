@@ -15,7 +15,7 @@ import { startRig, type Rig, type RigOptions } from './rig.ts';
 export interface SoakOptions extends Pick<RigOptions, 'dir' | 'seed' | 'media'> {
   readonly cases: number;
   readonly faults: number;
-  /** The mean time from one fault to the next. */
+  /** The mean time from one fault to the next, while the cases keep up. */
   readonly paceMs: number;
   readonly limitMs: number;
   readonly say: (line: string) => void;
@@ -41,6 +41,9 @@ interface Scene {
 
 const largeEvery = 8;
 const minBystanders = 20;
+// On a slow machine the faults could keep everything down, and the cases would run only after the last of them.
+const maxOpenCases = 30;
+const faultsShareOfTime = 0.7;
 
 const contentsOf = async ({ appUrl, media }: Rig): Promise<Contents> => ({
   tables: await everyRow(appUrl),
@@ -69,7 +72,10 @@ async function runCases(
 
   const faults = new Faults(rig, options.faults, randomFor(options.seed, 'faults'));
   const random = randomFor(options.seed, 'pace');
+  const began = performance.now();
   for (let nth = 1; nth <= options.faults && !signal.aborted; nth++) {
+    const latest = began + (options.limitMs * faultsShareOfTime * nth) / options.faults;
+    while (runs.length - completed > maxOpenCases && performance.now() < latest) await sleep(200);
     runs.push(...waiting.splice(0, Math.ceil((options.cases * nth) / options.faults) - runs.length).map(erase));
     const leadMs = random.below(options.paceMs);
     await sleep(leadMs);

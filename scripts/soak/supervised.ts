@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunningServer } from '../../src/dev/server-process.ts';
 import { persist } from '../harness/persist.ts';
@@ -27,9 +29,9 @@ export class Supervised implements AsyncDisposable {
 
   async freeze(forMs: number): Promise<void> {
     const { pid } = await this.#running;
-    process.kill(pid, 'SIGSTOP');
-    await sleep(forMs);
-    process.kill(pid, 'SIGCONT');
+    // By a process of its own, which still wakes it if the soak is interrupted. A frozen one would never end.
+    const script = `kill -s STOP ${pid}; sleep ${Math.ceil(forMs / 1000)}; kill -s CONT ${pid}`;
+    await once(spawn('/bin/sh', ['-c', script], { detached: true, stdio: 'ignore' }), 'exit');
   }
 
   async #replace(ended: RunningServer, downMs: number): Promise<RunningServer> {

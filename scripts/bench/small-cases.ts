@@ -45,15 +45,16 @@ async function planOf(caseId: string): Promise<Plan> {
     const results = events!.map(({ markerRecordedEventAttributes: marker }) =>
       Buffer.from(marker?.details?.['result']?.payloads?.[0]?.data ?? []).toString(),
     );
-    const plan = results.find((result) => result.includes('"revoke"'));
-    if (plan) return JSON.parse(plan) as Plan;
+    const found = results.find((result) => result.includes('"revoke"'));
+    if (found) return JSON.parse(found) as Plan;
   }
 }
 
 const waiting = new Map<string, () => void>();
-await using _worker = await startEmptyWorker(servers.temporal.address, await planOf(await requestNext()), (caseId) =>
-  waiting.get(caseId)?.(),
-);
+await using parts = new AsyncDisposableStack();
+parts.defer(() => temporal.connection.close());
+const plan = await planOf(await requestNext());
+parts.use(await startEmptyWorker(servers.temporal.address, plan, (caseId) => waiting.get(caseId)?.()));
 
 async function p95Of(once: () => Promise<number>): Promise<number> {
   const samples: number[] = [];
@@ -115,4 +116,3 @@ async function history(): Promise<void> {
 }
 
 for (const [, part] of chosen({ answers, rate, history })) await part();
-await temporal.connection.close();

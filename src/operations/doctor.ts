@@ -21,7 +21,6 @@ export interface Diagnosis {
 
 const deadlineMs = 5000;
 const notFound = 5;
-const workflowTasks = 1;
 // Temporal lists a poller for five minutes after its last poll, and a poll lasts one at most.
 const pollerSilenceMs = 90_000;
 
@@ -29,7 +28,7 @@ async function tryTemporal({ temporal }: ApiSettings): Promise<string> {
   const { namespace, taskQueue, connectionOptions } = temporal;
   await using dispatcher = new Dispatcher(temporal, createLogger('silent'));
   const { client } = dispatcher;
-  const question = { namespace, taskQueue: { name: taskQueue }, taskQueueType: workflowTasks };
+  const question = { namespace, taskQueue: { name: taskQueue } };
   const { pollers } = await client
     .withDeadline(Date.now() + deadlineMs, () => client.workflowService.describeTaskQueue(question))
     .catch(({ code, details }: { code?: number; details?: string }) => {

@@ -127,7 +127,7 @@ describe('limits', () => {
 });
 
 test('the reference describes the routes, and needs no sign-in', async () => {
-  const { paths } = (await (await fetch(`${blog.url}/docs/json`)).json()) as any;
+  const { paths } = await (await fetch(`${blog.url}/docs/json`)).json();
   expect(Object.keys(paths['/v1/erasures'].post.responses)).toEqual(['200', '202', 'default']);
   expect(paths[`${handlingPath}/{id}/review`].post.requestBody).toBeDefined();
   expect((await fetch(`${blog.url}/docs`)).status).toBe(200);
@@ -137,5 +137,5 @@ test('readiness fails, with the cause, while the service role could replace a gu
   expect((await fetch(`${blog.url}/readyz`)).status).toBe(200);
   await blog.control.query(`GRANT ALL ON ALL TABLES IN SCHEMA control TO ${blog.control.serviceRole}`);
   const answer = await fetch(`${blog.url}/readyz`);
-  expect([answer.status, ((await answer.json()) as any).detail]).toEqual([503, expect.stringContaining('TRIGGER')]);
+  expect([answer.status, (await answer.json()).detail]).toEqual([503, expect.stringContaining('TRIGGER')]);
 });

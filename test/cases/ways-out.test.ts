@@ -156,7 +156,7 @@ test('records that come back refuse the proposal, and need a fresh, approved exe
 test('a retention whose review date passes enters the queue, and the receipt stays as it was', async () => {
   const { id } = await blog.erase((await blog.addUser()).key);
   const { tasks } = await blog.draft(id);
-  Object.assign(tasks[0]!, { outcome: 'documented_retention', reviewBy: '2099-01-01T00:00:00Z' });
+  Object.assign(tasks[0], { outcome: 'documented_retention', reviewBy: '2099-01-01T00:00:00Z' });
   const proposal = (await blog.propose(id, { tasks })).body;
   const receipt = await blog.review(proposal);
   const overdue = async () => (await blog.call('operator', '/admin/retention-reviews')).body.reviews;

@@ -26,7 +26,7 @@ async function startDev(dir: string) {
     async [Symbol.asyncDispose]() {
       child.kill('SIGTERM');
       expect(await exited).toEqual([0, null]);
-      const ports = ['QUIETUS_URL', 'DATABASE_URL', 'TEMPORAL_UI_URL'].map((name) => Number(new URL(env[name]!).port));
+      const ports = ['QUIETUS_URL', 'DATABASE_URL', 'TEMPORAL_UI_URL'].map((name) => Number(new URL(env[name]).port));
       expect(await Promise.all(ports.map(isListening))).toEqual([false, false, false]);
     },
   };
@@ -70,7 +70,7 @@ test('a case waits for its review across a restart of everything, and the comman
 
   const wrongSecret = await quietus({ ...dev.env, QUIETUS_SECRET: 'x'.repeat(32) }, 'worker');
   expect(wrongSecret).toMatchObject({ code: 1, stderr: expect.stringContaining('QUIETUS_SECRET does not open') });
-  await using relay = await startRelay(Number(dev.env['TEMPORAL_ADDRESS']!.split(':')[1]));
+  await using relay = await startRelay(Number(dev.env['TEMPORAL_ADDRESS'].split(':')[1]));
   relay.down();
   const noTemporal = await quietus({ ...dev.env, TEMPORAL_ADDRESS: `127.0.0.1:${relay.port}` }, 'worker');
   expect(noTemporal).toMatchObject({ code: 1, stderr: expect.stringContaining('Cannot reach Temporal') });

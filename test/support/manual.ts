@@ -84,6 +84,8 @@ export function openTerminal({ cwd, env, program = main, values = {}, blocks = {
     follow,
     servers,
     values,
-    [Symbol.asyncDispose]: async () => void (await Promise.all(servers.map((server) => server.stop()))),
+    [Symbol.asyncDispose]: async () => {
+      await Promise.all(servers.map((server) => server.stop()));
+    },
   };
 }

@@ -8,7 +8,7 @@ const blog = useBlog();
 const isRunning = async (id: string) => (await blog.client.workflow.getHandle(id).describe()).status.name === 'RUNNING';
 
 test('with Temporal down a request is recorded, and the Schedule runs it once Temporal is back', async () => {
-  await using relay = await startRelay(Number(blog.env['TEMPORAL_ADDRESS']!.split(':')[1]));
+  await using relay = await startRelay(Number(blog.env['TEMPORAL_ADDRESS'].split(':')[1]));
   relay.down();
   await blog.api.start({ TEMPORAL_ADDRESS: `127.0.0.1:${relay.port}` });
   const user = await blog.addUser();

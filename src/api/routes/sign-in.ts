@@ -33,7 +33,7 @@ function flowRoutes(app: App, { control, settings: { oidc } }: Context, browser:
       const { url, checks } = await beginFlow(oidc, browser, request.query.afresh);
       const flow = control.keys.seal({ checks, returnTo: request.query.returnTo } satisfies Flow).toString('base64url');
       // Lax, since the browser comes back from the provider's site.
-      reply.setCookie(flowCookie, flow, { ...attributes, sameSite: 'lax', maxAge: flowLifetimeSeconds });
+      void reply.setCookie(flowCookie, flow, { ...attributes, sameSite: 'lax', maxAge: flowLifetimeSeconds });
       return reply.redirect(url.href);
     } catch (error) {
       request.log.warn({ err: error }, 'The identity provider did not describe itself');
@@ -42,7 +42,7 @@ function flowRoutes(app: App, { control, settings: { oidc } }: Context, browser:
   });
 
   app.get('/admin/auth/callback', { schema: { hide: true } }, async (request, reply) => {
-    reply.clearCookie(flowCookie, attributes);
+    void reply.clearCookie(flowCookie, attributes);
     try {
       const { checks, returnTo } = control.keys.open<Flow>(Buffer.from(request.cookies[flowCookie] ?? '', 'base64url'));
       const signIn = await finishFlow(oidc, browser, new URL(request.url, browser.publicUrl).search, checks);

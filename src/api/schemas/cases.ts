@@ -15,7 +15,7 @@ import {
 import { erasure, erasureRequest } from './erasures.ts';
 import { hold } from './holds.ts';
 
-export const caseView = z.enum(['open', 'mine', 'to_approve', 'to_propose', 'to_review', 'blocked', 'overdue', 'all']);
+const caseView = z.enum(['open', 'mine', 'to_approve', 'to_propose', 'to_review', 'blocked', 'overdue', 'all']);
 
 /** GET /admin/cases, nearest deadline first */
 export const caseQuery = z.strictObject({
@@ -85,7 +85,7 @@ const ruling = z.object({
   approvedBy: person.nullable(),
 });
 
-export const plan = z.object({
+const plan = z.object({
   cause: z.enum(['staff_request', 'records_recreated', 'late_writes', 'newer_inventory']),
   scopes: z.array(scopeReceipt).describe('What a rehearsal matched, for a request that staff opened'),
   blockers: z.array(blocker).describe('What that rehearsal met'),

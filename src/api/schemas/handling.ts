@@ -83,7 +83,6 @@ export const handling = z.object({
 });
 
 export type Task = z.infer<typeof task>;
-export type ProposalRequest = z.infer<typeof proposalRequest>;
 export type ReviewRequest = z.infer<typeof reviewRequest>;
 export type Receipt = z.infer<typeof receipt>;
 export type Proposal = z.infer<typeof proposal>;

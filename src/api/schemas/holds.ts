@@ -23,5 +23,4 @@ export const hold = z.object({
 /** GET /admin/holds lists those in force. */
 export const holdList = z.object({ holds: z.array(hold) });
 
-export type HoldRequest = z.infer<typeof holdRequest>;
 export type Hold = z.infer<typeof hold>;

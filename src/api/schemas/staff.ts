@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { id, text, timestamp } from './common.ts';
 
-export const capability = z.enum(['operate', 'review', 'hold', 'administer']);
+const capability = z.enum(['operate', 'review', 'hold', 'administer']);
 
 /** Also the answer of POST /admin/staff and /admin/staff/:id/revoke */
 export const staffMember = z.object({

@@ -42,7 +42,7 @@ export function createActivities(services: Services, dispatcher: Dispatcher, log
     nextMove: (caseId) => asActivity(log, () => control.call('next_move', { case: caseId })),
     captureEarly: (ref) => onExecution(ref, 'inspect', execute.captureEarly),
     planExecution: (ref) =>
-      onExecution(ref, 'read', (run) => execute.planExecution(run, (work) => tryOnce(ref, 'write', work))),
+      onExecution(ref, 'read', (run) => execute.planExecution(control, run, (work) => tryOnce(ref, 'write', work))),
     runStep: (ref, step) => onExecution(ref, 'write', (run) => runStep(run, step)),
     recordRevocation: (ref) => asActivity(log, () => execute.recordRevocation(control, ref)),
     verifyExecution: (ref, pass) => onExecution(ref, 'read', (run) => execute.verifyExecution(control, run, pass)),

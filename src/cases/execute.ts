@@ -8,6 +8,7 @@ import { findSubject } from '../erasure/subject.ts';
 import { backupsMaxAge } from '../inventory/duration.ts';
 import { CaseBlocked, type ExecutionRef } from './attempt.ts';
 import { passesByItself } from './blockers.ts';
+import { refreshHolds } from './held-values.ts';
 import { getCase } from './read-case.ts';
 import { runOf, Stopped } from './run.ts';
 import type { Services } from './services.ts';
@@ -34,10 +35,12 @@ export async function captureEarly(run: Run): Promise<void> {
 
 /** Captures and plans. A blocked case still gets the revocations that its blockers do not concern, through `revoking`. */
 export async function planExecution(
+  control: Control,
   run: Run,
   revoking: (work: (run: Run) => Promise<void>) => Promise<void>,
 ): Promise<Plan> {
   const { revoke, erase, blockers } = await prepare(run);
+  if (!blockers.some(passesByItself)) await refreshHolds(control, run);
   if (blockers.length === 0) return { revoke, erase };
   for (const step of revoke) await revoking((writing) => runStep(writing, step));
   throw new Blocked(...blockers);
@@ -64,7 +67,10 @@ export async function verifyExecution({ call }: Control, run: Run, pass: number)
 /** The read that follows a completion. Returns the follow-up case, if it found anything or could not tell. */
 export async function readAfterCompletion(services: Services, caseId: string): Promise<string | null> {
   const run = await runOf(services, await getCase(services.control, caseId), 'inspect');
-  const residue = await readLateWrites(run).catch((error: unknown) => {
+  const onTurn = async (): Promise<void> => {
+    if (!(await getCase(services.control, caseId)).wakeRequestedAt) throw new Stopped();
+  };
+  const residue = await readLateWrites(run, onTurn).catch((error: unknown) => {
     if (!(error instanceof Blocked)) throw error;
     if (error.blockers.every(passesByItself)) throw new CaseBlocked(error.blockers);
     // A closed case cannot be blocked, so the question goes to a new one.

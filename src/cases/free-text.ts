@@ -15,6 +15,11 @@ export async function refuseAddresses(
   if (addresses.some((address) => text.includes(address))) throw new Refusal('address_in_text');
 }
 
+/** For text that must be kept although it cannot be checked. */
+export function withoutAddresses(text: string): string {
+  return text.replaceAll(/\S+/g, (word) => (word.includes('@') ? '[withheld]' : word));
+}
+
 export function refuseCaseAddresses(control: Control, caseId: string, texts: readonly string[]): Promise<void> {
   return refuseAddresses(texts, () => capturedValues(control, caseId, 'all'));
 }

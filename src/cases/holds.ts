@@ -4,12 +4,13 @@ import { captureSubject } from '../erasure/capture.ts';
 import { quiesce } from '../erasure/journals.ts';
 import type { Captured, Site } from '../erasure/run.ts';
 import { findSubject } from '../erasure/subject.ts';
-import { refuseAddresses, refuseCaseAddresses } from './free-text.ts';
+import { refuseAddresses } from './free-text.ts';
+import { distinct, widenHold } from './held-values.ts';
 import { currentSite, siteOf } from './inventories.ts';
 import { capturedValues } from './memory.ts';
 import { getCase } from './read-case.ts';
 import type { Actor, Services } from './services.ts';
-import { openCaseOf, sameWitness, sealSubject, subjectValue, type SealedSubject } from './subjects.ts';
+import { casesOf, sameWitness, sealSubject, subjectValue, type SealedSubject } from './subjects.ts';
 
 export interface HoldRequest {
   readonly id: string;
@@ -19,28 +20,25 @@ export interface HoldRequest {
   readonly caseId?: string;
 }
 
-interface Target {
-  readonly sealed: SealedSubject;
-  readonly of?: Row<'Case'>;
-}
-
-function targetOfCase(of: Row<'Case'>): Target {
-  const { sealedSubject, subjectDigest, witnessDigest } = of;
+function subjectOfCase({ sealedSubject, subjectDigest, witnessDigest }: Row<'Case'>): SealedSubject {
   if (!sealedSubject) throw new Refusal('case_closed');
-  return { sealed: { sealedSubject, subjectDigest, witnessDigest }, of };
+  return { sealedSubject, subjectDigest, witnessDigest };
 }
 
-async function findTarget(control: Control, site: Site, { caseId, subject: key = '' }: HoldRequest): Promise<Target> {
-  if (caseId) return targetOfCase(await getCase(control, caseId));
+/** With the account's row gone, a key means the subject of its open case, or else of its newest. */
+async function findTarget(control: Control, site: Site, request: HoldRequest): Promise<SealedSubject> {
+  const { caseId, subject: key = '' } = request;
+  if (caseId) return subjectOfCase(await getCase(control, caseId));
   const subject = await findSubject(site, key);
-  const of = await openCaseOf(control, subject ?? { key, witness: null });
-  if (subject) return { sealed: sealSubject(control.keys, subject), of };
+  if (subject) return sealSubject(control.keys, subject);
+  const cases = await casesOf(control, sealSubject(control.keys, { key, witness: null }));
+  const of = cases.find(({ closedAt }) => !closedAt) ?? cases[0];
   if (!of) throw new Refusal('subject_not_found');
-  return targetOfCase(of);
+  return subjectOfCase(of);
 }
 
 /** What the account holds now, unless its key has passed to someone else. */
-async function captureTarget({ keys }: Control, site: Site, { sealed }: Target, key: string): Promise<Captured[]> {
+async function captureTarget({ keys }: Control, site: Site, sealed: SealedSubject, key: string): Promise<Captured[]> {
   const subject = await findSubject(site, key);
   const isOther = subject && !sameWitness(sealSubject(keys, subject).witnessDigest, sealed.witnessDigest);
   return isOther ? [] : captureSubject(site, key);
@@ -60,19 +58,19 @@ export async function placeHold(
   const { id, kind, reason } = request;
   const site = await currentSite(services);
   const target = await findTarget(control, site, request);
-  const key = control.keys.open<string>(target.sealed.sealedSubject);
+  const key = control.keys.open<string>(target.sealedSubject);
   const [capture] = await Promise.allSettled([captureTarget(control, site, target, key)]);
-  const values = [
+  const cases = await casesOf(control, target);
+  const values = distinct([
     subjectValue(key),
     ...(capture.status === 'fulfilled' ? capture.value : []),
-    ...(target.of ? await capturedValues(control, target.of.id, 'live') : []),
-  ];
+    ...(await Array.fromAsync(cases, (of) => capturedValues(control, of.id, 'all'))).flat(),
+  ]);
   await refuseAddresses([reason], async () => values);
-  if (target.of) await refuseCaseAddresses(control, target.of.id, [reason]);
 
   const stopped = await control.call<string[]>('place_hold', {
     ...by,
-    ...target.sealed,
+    ...target,
     hold: id,
     kind,
     requestDigest: control.keys.digest('hold', kind, reason, key),
@@ -80,10 +78,12 @@ export async function placeHold(
     sealedValues: control.keys.seal(values),
   });
   wake(stopped);
+  // An earlier try may have met a store that was down, and captured less.
+  await widenHold(control, id, values);
   if (capture.status === 'rejected') throw capture.reason;
   await quiesce(site);
   // The subject's case may be working in stores that the current inventory no longer names.
-  if (target.of) await quiesce(await siteOf(services, target.of.inventoryId));
+  for (const of of cases) if (!of.closedAt) await quiesce(await siteOf(services, of.inventoryId));
   await control.call('acknowledge_hold', { hold: id });
 }
 

@@ -5,7 +5,7 @@ import { captureSubject } from '../erasure/capture.ts';
 import { rehearse } from '../erasure/rehearse.ts';
 import type { Site, Subject } from '../erasure/run.ts';
 import { findSubject } from '../erasure/subject.ts';
-import { refuseAddresses } from './free-text.ts';
+import { refuseAddresses, withoutAddresses } from './free-text.ts';
 import { currentInventoryId, siteOf } from './inventories.ts';
 import { sealValues } from './memory.ts';
 import type { Caller, Services } from './services.ts';
@@ -67,14 +67,35 @@ export function refuseAddressesIn({ subject, identity }: CaseRequest, site: Site
   return refuseAddresses(Object.values(identity ?? {}), () => captureSubject(site, subject));
 }
 
+function masked({ identity }: CaseRequest): CaseRequest['identity'] {
+  return identity && { method: withoutAddresses(identity.method), reference: withoutAddresses(identity.reference) };
+}
+
+/** The evidence as it may be kept. While the subject's addresses cannot be read, whatever could be one is left out. */
+async function storableEvidence(caller: Caller, request: CaseRequest, site: Site): Promise<CaseRequest['identity']> {
+  try {
+    await refuseAddressesIn(request, site);
+    return request.identity;
+  } catch (error) {
+    if (!(error instanceof Blocked) || 'actor' in caller) throw error;
+    return masked(request);
+  }
+}
+
+interface Findings extends Pick<CaseRequest, 'identity'> {
+  readonly inventory: string;
+  readonly site: Site;
+  readonly subject: Subject | 'down';
+}
+
 /** Records a request whose subject has been looked for. Returns false for an exact retry. */
 export async function recordCase(
   control: Control,
   caller: Caller,
   request: CaseRequest,
-  { inventory, site, subject }: { inventory: string; site: Site; subject: Subject | 'down' },
+  { inventory, site, subject, identity = request.identity }: Findings,
 ): Promise<boolean> {
-  const { id, subject: key, identity, receivedAt, notBefore, regulation } = request;
+  const { id, subject: key, receivedAt, notBefore, regulation } = request;
   return control.call('open_case', {
     ...caller,
     ...(subject === 'down'
@@ -108,6 +129,7 @@ export async function openCase(services: Services, caller: Caller, request: Case
     const open = await openCaseOf(control, { key, witness: null });
     throw open ? new Refusal('case_open', { facts: { caseId: open.id } }) : new Refusal('subject_not_found');
   }
-  await refuseAddressesIn(request, site);
-  return recordCase(control, caller, request, { inventory, site, subject });
+  // The store may be back by now, but the key is still as the caller spelt it, and might find no address.
+  const identity = subject === 'down' ? masked(request) : await storableEvidence(caller, request, site);
+  return recordCase(control, caller, request, { inventory, site, subject, identity });
 }

@@ -66,7 +66,9 @@ export async function casesOf({ models }: Control, of: Omit<SealedSubject, 'seal
   const cases = await models.Case.where({ subjectDigest: of.subjectDigest })
     .orderBy((row) => row.createdAt.desc())
     .all();
-  return cases.filter(({ stage, witnessDigest }) => stage !== 'cancelled' && sameWitness(witnessDigest, of.witnessDigest));
+  return cases.filter(
+    ({ stage, witnessDigest }) => stage !== 'cancelled' && sameWitness(witnessDigest, of.witnessDigest),
+  );
 }
 
 export async function lookUpAddress(

@@ -9,7 +9,7 @@ import {
 import { path, request } from './client.ts';
 import { readText } from './files.ts';
 import { paragraphs, print, table, type Output } from './output.ts';
-import { outcomesText, outsideText, rulesText } from './report-text.ts';
+import { droppedText, outcomesText, outsideText, rulesText, uncountedText } from './report-text.ts';
 
 export async function get(id: string, output: Output): Promise<void> {
   const signed = await request<SignedCertificate>('anyone', path`/v1/erasures/${id}/certificate`);
@@ -42,7 +42,10 @@ function certificateText(stated: Certificate): string {
       ['Manifest', stated.manifestChecksum],
       ...rulings.map(({ decision, concerns, kind }) => ['Ruling', `${decision} ${concerns} ${kind}(s)`]),
     ]),
-    ...scopes.map(({ name, rules }) => `${name}\n${rulesText(rules)}`),
+    ...scopes.map(
+      ({ name, status, rules }) => `${name}${status === 'dropped' ? `: ${droppedText}` : ''}\n${rulesText(rules)}`,
+    ),
+    uncountedText(stated.uncountedExecutions),
     outsideText(outside),
     outcomesText({ proposer, reviewer, tasks: outcomes }),
     stated.meaning,

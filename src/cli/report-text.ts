@@ -24,8 +24,15 @@ export function rulesText(rules: Scope['rules']): string {
   return rows.length > 0 ? table(rows, '  ') : '  nothing found';
 }
 
-function scopeText({ name, readBackAt, rules }: Scope): string {
-  return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : 'not yet read back'}\n${rulesText(rules)}`;
+export const droppedText = 'dropped by a newer inventory, and not read back';
+
+export function uncountedText(executions: number): string | false {
+  return executions > 0 && `The counts of ${count(executions, 'execution')} could not be read, and are left out.`;
+}
+
+function scopeText({ name, status, readBackAt, rules }: Scope): string {
+  const unread = status === 'dropped' ? droppedText : 'not yet read back';
+  return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : unread}\n${rulesText(rules)}`;
 }
 
 export function outsideText(outside: readonly string[]): string | false {
@@ -42,10 +49,20 @@ export function outcomesText({ proposer, reviewer, tasks }: Omit<Handling, 'mani
   return `Proposed by ${proposer.name}, and reviewed by ${reviewer.name}:\n${table(rows, '  ')}`;
 }
 
-export function reportText({ id, status, scopes, rulings, outside, handling, meaning }: Report): string {
+export function reportText({
+  id,
+  status,
+  scopes,
+  uncountedExecutions,
+  rulings,
+  outside,
+  handling,
+  meaning,
+}: Report): string {
   return paragraphs(
     `Case ${id} is ${status.replace('_', ' ')}.`,
     ...scopes.map((scope) => scopeText(scope)),
+    uncountedText(uncountedExecutions),
     rulings.length > 0 &&
       `Rulings by two staff members:\n${table(
         rulings.map(({ decision, concerns, kind, reason }) => [decision, count(concerns, kind), reason]),

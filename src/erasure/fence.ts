@@ -14,6 +14,7 @@ import { harmsOf } from './survey.ts';
 import { readBack, residueOf } from './work/read-back.ts';
 
 const patienceMs = 5000;
+const turnPollMs = 200;
 
 // A fence locks its subject's row while it lists objects, and writes nothing. It holds this too, so others can tell.
 const markAsFence = "select pg_advisory_xact_lock_shared(hashtext('quietus'), 3)";
@@ -58,9 +59,42 @@ export async function readResidue(session: Session, run: Run): Promise<Residue[]
   return residueOf(await readBack(jobOf(session, run, found, 'late')));
 }
 
+/** Runs once it is this read's turn, and throws if an earlier one has made it needless. */
+export type OnTurn = () => Promise<void>;
+
+/**
+ * An attempt that has timed out runs on beside its retry, so the reads of one case take turns. Whoever waits holds no
+ * connection, and waits as long as it takes. The server ends the turn of a worker that has vanished.
+ */
+async function inTurn<Result>(
+  run: Run,
+  onTurn: OnTurn | undefined,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const take = sql`select set_config('idle_session_timeout', '1h', false)
+    where pg_try_advisory_lock(hashtext('quietus.fence'), hashtext(${parameter(run.caseId, 'text')}))`;
+  for (; ; await sleep(turnPollMs)) {
+    const done = await inSession(run, async (session) => {
+      const { connection } = subjectTableOf(session);
+      if ((await connection.rows(take)).length === 0) return undefined;
+      try {
+        await onTurn?.();
+        return { result: await work(session) };
+      } finally {
+        await connection.tidy('reset idle_session_timeout; select pg_advisory_unlock_all()');
+      }
+    });
+    if (done) return done.result;
+  }
+}
+
 /** Reads everything again once earlier writers have ended, and runs `decide` while the subject's row is locked. */
-export function withFence<Result>(run: Run, decide: (residue: Residue[]) => Promise<Result>): Promise<Result> {
-  return inSession(run, async (session) => {
+export function withFence<Result>(
+  run: Run,
+  decide: (residue: Residue[]) => Promise<Result>,
+  onTurn?: OnTurn,
+): Promise<Result> {
+  return inTurn(run, onTurn, async (session) => {
     requireFit(session);
     const subject = subjectTableOf(session);
     const { connection } = subject;
@@ -68,12 +102,17 @@ export function withFence<Result>(run: Run, decide: (residue: Residue[]) => Prom
     if (!(await connection.value(sql`select to_regclass('quietus.marks') is not null`)))
       await installJournal(connection);
     await waitOutWriters(session);
-    await connection.script(`begin; set local lock_timeout = ${patienceMs}; ${markAsFence}`);
+    // The transaction is idle while objects are listed, which may take as long as a review attempt lives.
+    await connection.script(`begin; set local lock_timeout = ${patienceMs};
+      set local idle_in_transaction_session_timeout = '10min'; ${markAsFence}`);
     try {
       await connection.rows(
         sql`select from ${relation(subject.table)} where ${hasKey(subject, [run.subjectKey])} for update`,
       );
-      return await decide(await readResidue(session, run));
+      const residue = await readResidue(session, run);
+      // This fails if the session has ended meanwhile, and the lock with it.
+      await connection.promptly('select');
+      return await decide(residue);
     } catch (error) {
       throw failedWith(error, contention) ? busy() : error;
     } finally {
@@ -83,8 +122,8 @@ export function withFence<Result>(run: Run, decide: (residue: Residue[]) => Prom
 }
 
 /** The read after completion, for writes that began while the fence stood, or at any time since. */
-export function readLateWrites(run: Run): Promise<Residue[]> {
-  return inSession(run, async (session) => {
+export function readLateWrites(run: Run, onTurn?: OnTurn): Promise<Residue[]> {
+  return inTurn(run, onTurn, async (session) => {
     requireFit(session, harmsOf(session));
     await waitOutWriters(session);
     return readResidue(session, run);

@@ -1,5 +1,6 @@
 import { refuseCaseAddresses } from '../cases/free-text.ts';
 import { getCase } from '../cases/read-case.ts';
+import { Stopped } from '../cases/run.ts';
 import type { Actor, Services } from '../cases/services.ts';
 import type { Changes } from '../control/changes.ts';
 import type { Control, Row } from '../control/control.ts';
@@ -74,7 +75,11 @@ export async function settleReview(services: Services, caseId: string, attemptId
   // A rejection needs no store. Nor does a completion that SQL will refuse, and it accepts none without their answer.
   if (attempt.decision === 'reject' || of.status !== 'awaiting_review') await settle(control, attempt, null);
   else {
-    await fenced(services, of, (residue) => settle(control, attempt, residue)).catch((error: unknown) => {
+    const onTurn = async (): Promise<void> => {
+      if ((await getAttempt(control, attemptId)).outcome) throw new Stopped();
+    };
+    await fenced(services, of, (residue) => settle(control, attempt, residue), onTurn).catch((error: unknown) => {
+      if (error instanceof Stopped) return undefined;
       if (!(error instanceof Refusal)) throw error;
       return control.call('refuse_review', { case: caseId, attempt: attemptId, refusal: error.code });
     });

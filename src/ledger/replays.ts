@@ -1,3 +1,4 @@
+import { refreshHolds } from '../cases/held-values.ts';
 import { currentSite } from '../cases/inventories.ts';
 import type { Services } from '../cases/services.ts';
 import type { Control, Row } from '../control/control.ts';
@@ -92,6 +93,7 @@ async function nextPage(services: Services, row: Row<'Replay'>, attempt: Try): P
   const head = await ledgerHead(control);
   const through = Math.min(head, after + executionsPerPage);
   const cases = await erasedWithin(control, site.inventory, row, { after, through });
+  if (cases.length > 0) await refreshHolds(control, site);
   const page = await replay({ ...site, all: row.whole, checkpoint, pagesOf: pagesOfMany(control) }, cases);
 
   const isLast = through === head;

@@ -1,3 +1,4 @@
+import { refreshHolds } from '../cases/held-values.ts';
 import { currentSite, findFrozenInventoryId, inventoryById } from '../cases/inventories.ts';
 import type { Services } from '../cases/services.ts';
 import type { Control, Row } from '../control/control.ts';
@@ -44,6 +45,7 @@ async function sweepOnce(
     const site = await currentSite(services);
     // A restore that shows in one store's journal must stop the sweep of the others too.
     await compareJournals(services.control, site, 'raise');
+    await refreshHolds(services.control, site);
     const { rules, undated, blockers } = await sweep(site, row.id, runCheckpoint(services.control, attempt));
     return { blockers: storable(blockers), totals: { rules: addChanges(totalsOf(row).rules, rules), undated } };
   } catch (error) {

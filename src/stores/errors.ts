@@ -13,11 +13,13 @@ export class StoreUnavailable extends Error {
 export class ObjectsUncertain extends Error {
   override readonly name = 'ObjectsUncertain';
   readonly store: string;
+  readonly reason: string;
   readonly #keys: readonly string[];
 
   constructor(store: string, keys: readonly string[], cause: string) {
     super(`${keys.length} object(s) in the store ${store} could not be confirmed as deleted: ${cause}.`);
     this.store = store;
+    this.reason = cause;
     this.#keys = keys;
   }
 

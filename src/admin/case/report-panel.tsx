@@ -14,6 +14,7 @@ import type { CaseProps } from './commands.ts';
 
 function progressOf({ status, rules }: Report['scopes'][number]): ReactNode {
   if (status === 'completed') return <Tag tone="good">Read back</Tag>;
+  if (status === 'dropped') return <Tag>Dropped, not read back</Tag>;
   return rules.some(({ rows, action }) => rows > 0 && action !== 'retain') ? (
     <Tag tone="busy">Not read back yet</Tag>
   ) : (
@@ -45,13 +46,14 @@ export function ReportPanel({ of }: CaseProps): ReactNode {
     // Until it has caught up with the case, as well as while rows are changing.
     refetchInterval: ({ state }) => (of.status === 'erasing' || state.data?.status !== of.status ? 1000 : 15_000),
   });
-  const readBackAt = query.data?.scopes[0]?.readBackAt;
+  const readBackAt = query.data?.scopes.find((scope) => scope.readBackAt)?.readBackAt;
   return (
     <Panel title="Erasure report" aside={readBackAt && <Text c="dimmed">Read back {moment(readBackAt)}</Text>}>
       <Loaded query={query}>
-        {({ scopes, outside, handling, meaning }) => (
+        {({ scopes, uncountedExecutions, outside, handling, meaning }) => (
           <>
             <ScopeList scopes={scopes} tagOf={progressOf} />
+            {uncountedExecutions > 0 && <Text c="dimmed">Some counts could not be read, and are left out.</Text>}
             <Divider color="var(--line)" />
             {handling && <AcceptedHandling handling={handling} />}
             {outside.length > 0 && <Title order={3}>Out of reach</Title>}

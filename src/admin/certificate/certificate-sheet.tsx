@@ -48,6 +48,10 @@ function Summary({ of }: { of: Certificate }): ReactNode {
           Received: exactMoment(of.receivedAt),
           Deadline: `${exactMoment(of.deadline)} (${of.regulation.toUpperCase()})`,
           'Read back': exactMoment(of.readBackAt),
+          'Dropped, not read back': of.scopes
+            .flatMap(({ name, status }) => (status === 'dropped' ? [name] : []))
+            .join(', '),
+          'Left out of the counts': of.uncountedExecutions > 0 ? count(of.uncountedExecutions, 'execution') : null,
           Completed: exactMoment(of.completedAt),
           'Proposed by': of.proposer.name,
           'Reviewed by': of.reviewer.name,

@@ -14,8 +14,11 @@ export const certificate = z.object({
   inventoryChecksum: z.string(),
   manifestChecksum: sha256,
   scopes: z
-    .array(scopeReceipt.extend({ description: z.string().optional() }))
+    .array(scopeReceipt.extend({ description: z.string().optional(), status: z.enum(['completed', 'dropped']) }))
     .describe('The totals of all executions. A retained table has its `basis` and `retainedUntil`'),
+  uncountedExecutions: z
+    .number()
+    .describe('Superseded executions whose database was given up, and whose counts are missing'),
   rulings: z.array(z.object({ kind: z.string(), decision: z.string(), concerns: z.number() })),
   outcomes: z.array(
     z.object({ domain: z.string(), outcome: z.string(), reviewBy: timestamp.optional(), evidenceSha256: sha256 }),

@@ -61,11 +61,16 @@ export const report = z.object({
     .array(
       scopeReceipt.extend({
         description: z.string().optional(),
-        status: scopeStatus,
+        status: z
+          .enum([...scopeStatus.options, 'dropped'])
+          .describe('`dropped`: a newer inventory left it out, so the last execution did not read it back'),
         readBackAt: timestamp.nullable(),
       }),
     )
     .describe('The totals of all executions'),
+  uncountedExecutions: z
+    .number()
+    .describe('Executions whose counts could not be read, and are missing from the totals'),
   rulings: z.array(z.object({ kind: z.string(), decision: z.string(), concerns: z.number(), reason: z.string() })),
   outside: z.array(z.string()).describe('What Quietus cannot reach'),
   handling: z

@@ -62,7 +62,7 @@ export async function reportView(services: Services, of: Case): Promise<Report> 
   const inventory = await inventoryById(control, of.inventoryId);
   const status = scopeStatus(of);
   const readBackAt = status === 'completed' ? iso(of.executions.at(-1)?.verifiedAt ?? null) : null;
-  const scopes = await totalReceipt(services, of);
+  const { scopes, uncountedExecutions } = await totalReceipt(services, of);
   return {
     id: of.id,
     status: of.status,
@@ -72,9 +72,11 @@ export async function reportView(services: Services, of: Case): Promise<Report> 
     scopes: scopes.map((scope) => ({
       ...scope,
       description: inventory.scopes[scope.name]?.description,
-      status,
-      readBackAt,
+      ...(Object.hasOwn(inventory.scopes, scope.name)
+        ? { status, readBackAt }
+        : { status: 'dropped', readBackAt: null }),
     })),
+    uncountedExecutions,
     rulings: of.rulings
       .filter(({ approvedAt }) => approvedAt)
       .map(({ kind, decision, concernIds, reason }) => ({

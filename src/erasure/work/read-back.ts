@@ -30,7 +30,7 @@ export async function readBack(job: Job, among = job.terms.plan.units): Promise<
   for (const unit of among) if (waiting.get(unit) || (await hasStoredWork(job, unit))) units.push(unit);
   const places: PlacePage[] = [];
   const shared = new Map<string, { database: string; keys: Set<string> }>();
-  for await (const page of storedPlaces(job.terms.memory)) {
+  for await (const page of storedPlaces(job)) {
     if (places.some(({ scope, store }) => scope === page.scope && store === page.store)) continue;
     const found = await inspectPlaces(job, page);
     if (found.remains) places.push(page);

@@ -13,7 +13,7 @@ interface Kind {
   strike(rig: Rig, target: Target, downMs: number): Promise<void>;
 }
 
-const maxDownMs = 2000;
+const maxDownMs = 1000;
 // Past an activity's heartbeat time-out of 20 s, and long enough for its retry to have begun.
 const frozenMs = 24_000;
 

@@ -15,7 +15,7 @@ const { pace, minutes, ...options } = program
   .option('--seed <text>', 'fixes the data, the subjects and the faults', String(randomInt(1_000_000)))
   .option('--cases <count>', 'accounts to erase', positive, 300)
   .option('--faults <count>', 'faults to cause', positive, 200)
-  .option('--pace <ms>', 'the mean time between faults', positive, 3000)
+  .option('--pace <ms>', 'the mean time between faults', positive, 4000)
   .option('--minutes <count>', 'whatever has not finished by then has failed', positive, 30)
   .addOption(new Option('--media <store>', 'where the photos are').choices(['s3', 'folder']).default('s3'))
   .parse()

@@ -41,6 +41,8 @@ interface Scene {
 
 const largeEvery = 8;
 const minBystanders = 20;
+// Evenly spread, the faults would keep some part down all the time, and find no work running.
+const [burstSize, maxGapMs] = [4, 1000];
 // On a slow machine the faults could keep everything down, and the cases would run only after the last of them.
 const maxOpenCases = 30;
 const faultsShareOfTime = 0.7;
@@ -50,7 +52,7 @@ const contentsOf = async ({ appUrl, media }: Rig): Promise<Contents> => ({
   objects: await media.list(),
 });
 
-/** Each fault comes shortly after its share of the requests, so that there is always work for it to interrupt. */
+/** Each burst of faults comes shortly after its share of the requests, so that there is always work for it to interrupt. */
 async function runCases(
   options: SoakOptions,
   scene: Scene,
@@ -73,14 +75,19 @@ async function runCases(
   const faults = new Faults(rig, options.faults, randomFor(options.seed, 'faults'));
   const random = randomFor(options.seed, 'pace');
   const began = performance.now();
-  for (let nth = 1; nth <= options.faults && !signal.aborted; nth++) {
-    const latest = began + (options.limitMs * faultsShareOfTime * nth) / options.faults;
+  while (faults.struck.length < options.faults && !signal.aborted) {
+    const last = Math.min(options.faults, faults.struck.length + burstSize);
+    const latest = began + (options.limitMs * faultsShareOfTime * faults.struck.length) / options.faults;
     while (runs.length - completed > maxOpenCases && performance.now() < latest) await sleep(200);
-    runs.push(...waiting.splice(0, Math.ceil((options.cases * nth) / options.faults) - runs.length).map(erase));
-    const leadMs = random.below(options.paceMs);
-    await sleep(leadMs);
-    options.say(`Fault ${nth}: ${await faults.strike()}. ${completed} of ${runs.length} cases have completed.`);
-    await sleep(options.paceMs - leadMs);
+    const roundEnds = sleep(options.paceMs * burstSize);
+    runs.push(...waiting.splice(0, Math.ceil((options.cases * last) / options.faults) - runs.length).map(erase));
+    await sleep(random.below(options.paceMs));
+    while (faults.struck.length < last) {
+      await sleep(random.below(maxGapMs));
+      const fault = await faults.strike();
+      options.say(`Fault ${faults.struck.length}: ${fault}. ${completed} of ${runs.length} cases have completed.`);
+    }
+    await roundEnds;
   }
   await Promise.all([...runs, ...waiting.map(erase)]);
   await faults.recovered();

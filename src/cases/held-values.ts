@@ -1,4 +1,5 @@
 import type { Control, Row } from '../control/control.ts';
+import { prepared } from '../control/prepared.ts';
 import { Blocked } from '../erasure/blocked.ts';
 import { capture, knowledgeOf } from '../erasure/capture.ts';
 import { halves } from '../erasure/replay/erased.ts';
@@ -102,11 +103,15 @@ async function captureFor(control: Control, session: Session, holds: readonly He
     await widenHold(control, holds[0]!.id, await freshFor(session, values, await ownKeys(control, session, holds[0]!)));
 }
 
+const inForce = prepared(({ prisma, models }) =>
+  prisma.prepare({}, () =>
+    models.Hold.select('id', 'subjectDigest', 'witnessDigest', 'sealedValues').where({ liftedAt: null }).prepared.all(),
+  ),
+);
+
 /** Captures again for everyone on hold, as this inventory sees them. It comes before any work that destroys. */
 export async function refreshHolds(control: Control, site: Site): Promise<void> {
-  const rows = await control.models.Hold.select('id', 'subjectDigest', 'witnessDigest', 'sealedValues')
-    .where({ liftedAt: null })
-    .all();
+  const rows = await inForce(control, {});
   if (rows.length === 0) return;
   const stored = rows.map((row) => ({ ...row, values: control.keys.open<Captured[]>(row.sealedValues!) }));
   const holds = await followRenames(control, site.inventory, stored);

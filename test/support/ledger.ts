@@ -28,7 +28,7 @@ export async function executeCase(services: Services, id: string) {
 
 /** A control database beside the stores, driven as the activities drive it, with no Temporal. */
 export async function openLedger(source: string, env: NodeJS.ProcessEnv) {
-  const desk = await openDesk();
+  const desk = await openDesk(source);
   const { operator, reviewer, administrator } = desk;
   const control = await openControl({ databaseUrl: desk.database.serviceUrl, secret: 's'.repeat(32) });
   const services = { control, stores: new Stores(env) };

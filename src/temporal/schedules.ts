@@ -60,9 +60,8 @@ export async function followRetention(control: Control, dispatcher: Dispatcher):
 /** Every worker calls this at its start, so a Schedule that someone deleted comes back. */
 export async function ensureSchedules(control: Control, dispatcher: Dispatcher): Promise<void> {
   const sweeping = takingOver(sweepIntervalMs(await retentionOf(control)));
-  await Promise.all([
-    create(dispatcher, 'reconcile', reconciling),
-    create(dispatcher, 'findLateWrites', takingOver(24 * hourMs)),
-    create(dispatcher, 'sweepRetention', sweeping),
-  ]);
+  // In turn: a failure closes the connection, and a call that was still retrying on it would crash the process.
+  await create(dispatcher, 'reconcile', reconciling);
+  await create(dispatcher, 'findLateWrites', takingOver(24 * hourMs));
+  await create(dispatcher, 'sweepRetention', sweeping);
 }

@@ -6,7 +6,7 @@ type Target = ProcessName | 'S3';
 
 interface Kind {
   readonly name: string;
-  /** Its share of the faults. */
+  /** Its share of the faults. Those that take long to recover from are rarer. */
   readonly weight: number;
   readonly targets: readonly Target[];
   /** Resolves once the target is up again. */
@@ -33,15 +33,15 @@ const killS3: Kind['strike'] = async ({ s3 }, _, downMs) => {
 
 // To PostgreSQL, SIGINT is an orderly stop, and SIGQUIT a crash: it drops what is not on disk, and recovers at its start.
 const kinds: readonly Kind[] = [
-  { name: 'worker frozen', weight: 4, targets: workerNames, strike: freeze },
-  { name: 'worker killed', weight: 12, targets: workerNames, strike: restartWith('SIGKILL') },
-  { name: 'app database crashed', weight: 6, targets: ['app database'], strike: restartWith('SIGQUIT') },
-  { name: 'control database crashed', weight: 4, targets: ['control database'], strike: restartWith('SIGQUIT') },
-  { name: 'API killed', weight: 5, targets: ['API'], strike: restartWith('SIGKILL') },
-  { name: 'Temporal killed', weight: 3, targets: ['Temporal'], strike: restartWith('SIGKILL') },
-  { name: 'S3 killed', weight: 2, targets: ['S3'], strike: killS3 },
-  { name: 'app database restarted', weight: 2, targets: ['app database'], strike: restartWith('SIGINT') },
-  { name: 'control database restarted', weight: 2, targets: ['control database'], strike: restartWith('SIGINT') },
+  { name: 'worker frozen', weight: 3, targets: workerNames, strike: freeze },
+  { name: 'worker killed', weight: 5, targets: workerNames, strike: restartWith('SIGKILL') },
+  { name: 'app database crashed', weight: 12, targets: ['app database'], strike: restartWith('SIGQUIT') },
+  { name: 'control database crashed', weight: 8, targets: ['control database'], strike: restartWith('SIGQUIT') },
+  { name: 'API killed', weight: 3, targets: ['API'], strike: restartWith('SIGKILL') },
+  { name: 'Temporal killed', weight: 1, targets: ['Temporal'], strike: restartWith('SIGKILL') },
+  { name: 'S3 killed', weight: 1, targets: ['S3'], strike: killS3 },
+  { name: 'app database restarted', weight: 4, targets: ['app database'], strike: restartWith('SIGINT') },
+  { name: 'control database restarted', weight: 3, targets: ['control database'], strike: restartWith('SIGINT') },
 ];
 
 /** One of each kind first, so that a short run has them all, and then by weight. */
@@ -58,6 +58,7 @@ export class Faults {
   readonly #random: Random;
   readonly #deck: Kind[];
   readonly #down = new Map<Target, Promise<void>>();
+  readonly #frozen = new Set<Target>();
 
   constructor(rig: Rig, count: number, random: Random) {
     const usable = kinds.filter(({ targets }) => rig.s3 || !targets.includes('S3'));
@@ -79,8 +80,14 @@ export class Faults {
     // A target that does not come back stays down, and `recovered` reports it.
     recovery.catch(() => {});
     this.#down.set(target, recovery);
+    if (kind.strike === freeze) this.#frozen.add(target);
+    else this.#frozen.delete(target);
     this.struck.push(kind.name);
     return kind.targets.length > 1 ? `${kind.name} (${target})` : kind.name;
+  }
+
+  get isRestarting(): boolean {
+    return this.#down.keys().some((target) => !this.#frozen.has(target));
   }
 
   async recovered(): Promise<void> {

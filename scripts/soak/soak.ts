@@ -42,7 +42,7 @@ interface Scene {
 const largeEvery = 8;
 const minBystanders = 20;
 // Evenly spread, the faults would keep some part down all the time, and find no work running.
-const [burstSize, maxGapMs] = [4, 1000];
+const [burstSize, maxGapMs] = [10, 600];
 // On a slow machine the faults could keep everything down, and the cases would run only after the last of them.
 const maxOpenCases = 30;
 const faultsShareOfTime = 0.7;
@@ -74,11 +74,12 @@ async function runCases(
 
   const faults = new Faults(rig, options.faults, randomFor(options.seed, 'faults'));
   const random = randomFor(options.seed, 'pace');
+  const isBehind = (): boolean => faults.isRestarting || runs.length - completed > maxOpenCases;
   const began = performance.now();
   while (faults.struck.length < options.faults && !signal.aborted) {
     const last = Math.min(options.faults, faults.struck.length + burstSize);
     const latest = began + (options.limitMs * faultsShareOfTime * faults.struck.length) / options.faults;
-    while (runs.length - completed > maxOpenCases && performance.now() < latest) await sleep(200);
+    while (isBehind() && performance.now() < latest) await sleep(200);
     const roundEnds = sleep(options.paceMs * burstSize);
     runs.push(...waiting.splice(0, Math.ceil((options.cases * last) / options.faults) - runs.length).map(erase));
     await sleep(random.below(options.paceMs));

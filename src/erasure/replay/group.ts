@@ -84,8 +84,7 @@ async function eraseUntilClean(job: Job, store: string): Promise<void> {
     const reading = await readBack(job, all);
     if (residueOf(reading).length === 0) return;
     if (pass >= maxPasses) throw unsettled(reading);
-    if (reading.places.length > 0)
-      for await (const page of storedPlaces(job)) await purgePlaces(job, page);
+    if (reading.places.length > 0) for await (const page of storedPlaces(job)) await purgePlaces(job, page);
     units = withPredecessors(plan, reading.units);
   }
 }

@@ -8,7 +8,7 @@ type Code = BlockerCode | 'subject_not_found' | 'case_open' | 'control_restored'
 
 /** What to do about each thing that can block a case. */
 export const blockerRemedies: Record<Code, string> = {
-  on_hold: 'Nothing. The case goes on by itself when the hold is lifted.',
+  on_hold: 'Nothing to do. The case goes on by itself when the hold is lifted.',
   precondition: 'Settle it in the application, then resume the case.',
   shared_identifier:
     "Two staff members confirm the value as the subject's, or exclude it. Or correct the accounts, and resume.",

@@ -77,6 +77,7 @@ export async function runOf(services: Services, of: Case, access: Access): Promi
     subjectId: subjectIdOf(keys, subjectKey, witnessDigest),
     isWitness: witnessDigest ? (witness) => isWitness(keys, witnessDigest, witness) : undefined,
     witnessColumns: JSON.parse(of.witnessColumns ?? '[]') as string[],
+    isUntouched: of.stage === 'erasing' && !of.firstWriteAt && !of.revokedAt && !of.predecessorId,
     wasVerified: of.followsId !== null || executions.some(({ verifiedAt }) => verifiedAt),
     memory: memoryOf(control, id),
     rulings: approvedRulings(keys, of.rulings),

@@ -22,13 +22,13 @@ export function addAdoptionCommands(program: Command): void {
   program
     .command('plan [key]')
     .description('rehearse an erasure, and change nothing')
-    .requiredOption('--inventory <file>', 'the inventory')
+    .option('--inventory <file>', 'the inventory', 'inventory.yaml')
     .option('--mermaid', 'draw the inventory as a Mermaid graph instead')
     .action(lazy(() => import('./plan.ts'), 'plan'));
   program
     .command('scan <key>')
     .description("search every table for a subject's identifiers where no rule covers them")
-    .requiredOption('--inventory <file>', 'the inventory')
+    .option('--inventory <file>', 'the inventory', 'inventory.yaml')
     .action(lazy(() => import('./scan.ts'), 'scan'));
   program
     .command('schema')

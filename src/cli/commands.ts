@@ -35,7 +35,7 @@ export function addErasureCommands(program: Command): void {
   program
     .command('check')
     .description('hold an inventory against the stores')
-    .requiredOption('--inventory <file>', 'the inventory')
+    .option('--inventory <file>', 'the inventory', 'inventory.yaml')
     .action(lazy(() => import('./check.ts'), 'runCheck'));
   withDates(program.command('erase [key]'))
     .description("open a case with the application's API key")

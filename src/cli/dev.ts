@@ -41,6 +41,13 @@ function requireStoreVariables(inventory: Inventory): void {
     throw new Error(`The inventory's stores need these variables, which are not set: ${missing.join(', ')}.`);
 }
 
+/** The demo's cases name accounts by keys that another database has too. */
+async function requireOneApplication(dir: string, { inventory, dataDir }: DevOptions): Promise<void> {
+  const wanted = inventory ? 'an application of your own' : 'the demo';
+  const held = await keptFile(join(dir, 'application'), () => wanted);
+  if (held !== wanted) throw new Error(`${dataDir} holds the cases of ${held}. Choose another folder with --data-dir.`);
+}
+
 const shellWord = (word: string): string => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function announce(options: DevOptions, { url, env }: Stack, envFile: string): void {
@@ -77,6 +84,7 @@ export async function dev(options: DevOptions): Promise<void> {
   const envFile = join(dir, 'dev.env');
   const stopping = stopSignal();
   await mkdir(dir, { recursive: true, mode: 0o700 });
+  await requireOneApplication(dir, options);
   // Its presence says that all is ready.
   await rm(envFile, { force: true });
 

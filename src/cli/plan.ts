@@ -66,6 +66,7 @@ function planText(lines: readonly Line[], { blockers }: Rehearsal): string {
     table([['Order', 'Line', 'Scope', 'Action', 'Table', 'Rows', 'Objects', 'Basis'], ...rows]),
     ...blockers.map(({ code, message }) => `Blocker: ${message} (${code})`),
     `${blockers.length > 0 ? 'An erasure would be blocked' : 'No blocker is foreseen'}. Nothing was changed.`,
+    'It has not looked for holds, which only a running Quietus knows of.',
   );
 }
 

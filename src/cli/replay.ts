@@ -30,10 +30,11 @@ function reportText({ id, status: ending, cases, scopes, findings, blockers }: R
     ['Skipped', cases.reused],
     ['Not erased', cases.blocked],
   ];
-  const isIdle = ending === 'completed' && Object.values(cases).every((count) => count === 0);
+  const isIdle = Object.values(cases).every((count) => count === 0);
+  const noCases = ending === 'completed' ? 'No store needed it.' : 'It stopped before it erased anyone again.';
   return paragraphs(
     `Replay ${id} has ${ending}.`,
-    isIdle ? 'No store needed it.' : `Cases:\n${table(counts, '  ')}`,
+    isIdle ? noCases : `Cases:\n${table(counts, '  ')}`,
     ...scopes.filter(({ rules }) => rules.length > 0).map(({ name, rules }) => `${name}:\n${rulesText(rules)}`),
     ...findingsText(findings),
     ...blockers.map(blockerText),

@@ -9,7 +9,7 @@ const verbs = { delete: 'deleted', redact: 'redacted', unlink: 'unlinked', retai
 const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 
-export function rulesText(rules: Scope['rules']): string {
+export function rulesText(rules: Scope['rules'], none = 'nothing found'): string {
   const rows = rules
     .filter(({ rows: changed, objectsPurged, objectsShared }) => changed + objectsPurged + objectsShared > 0)
     .map(({ table: name, action, rows: changed, objectsPurged, objectsShared, basis, retainedUntil }) => {
@@ -21,7 +21,7 @@ export function rulesText(rules: Scope['rules']): string {
       ];
       return [name, count(changed, 'row'), verbs[action], notes.filter(Boolean).join('; ')];
     });
-  return rows.length > 0 ? table(rows, '  ') : '  nothing found';
+  return rows.length > 0 ? table(rows, '  ') : `  ${none}`;
 }
 
 export const droppedText = 'dropped by a newer inventory, and not read back';
@@ -32,7 +32,7 @@ export function uncountedText(executions: number): string | false {
 
 function scopeText({ name, status, readBackAt, rules }: Scope): string {
   const unread = status === 'dropped' ? droppedText : 'not yet read back';
-  return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : unread}\n${rulesText(rules)}`;
+  return `${name}: ${readBackAt ? `read back clean at ${readBackAt}` : unread}\n${rulesText(rules, readBackAt ? undefined : 'nothing changed')}`;
 }
 
 export function outsideText(outside: readonly string[]): string | false {

@@ -27,7 +27,7 @@ export const refusalCodes = {
   unauthenticated: [
     401,
     'The credential is missing, expired or not valid here.',
-    'Send an API key or a staff token as `Authorization: Bearer`.',
+    'Send an API key or a staff token as `Authorization: Bearer`. The command line reads them from `QUIETUS_API_KEY` and `QUIETUS_TOKEN`.',
   ],
   assurance_too_low: [403, 'The sign-in had no second factor.', 'Sign in again with one.'],
   not_permitted: [403, 'The caller lacks the capability.', 'Ask an administrator for it. An API key has none.'],
@@ -94,7 +94,7 @@ export const refusalCodes = {
   inventory_drift: [
     409,
     'The schema has changed, and the inventory no longer covers it.',
-    'Freeze an inventory that passes `quietus check`, or undo the change and resume.',
+    'Freeze an inventory that passes `quietus check`, or undo the change and resume. Once one is frozen, the case moves to it by itself: try again when it has.',
   ],
   case_blocked: [409, 'Reading the stores met a problem that needs a person.', "Deal with the case's blockers."],
   concern_not_found: [409, 'The case does not have that concern now.', 'Load the case again.'],

@@ -5,7 +5,7 @@ import type { Captured, Run, Site } from './run.ts';
 import { connectionTo, inSession, requireEveryStore, type Session } from './session.ts';
 import { valuesOf, type Frame, type Values } from './statements/frame.ts';
 import { currentValues, sharedValues } from './statements/identifiers.ts';
-import { ambiguity, standingsOf } from './subject.ts';
+import { ambiguity, changedWitness, standingsOf } from './subject.ts';
 import { harmsOf } from './survey.ts';
 
 const maxValuesPerIdentifier = 100_000;
@@ -49,6 +49,8 @@ export function knowledgeOf(stored: readonly Pair[], rulings: Run['rulings'], ke
 export async function recall(session: Session, run: Run, idsOnly = false): Promise<Knowledge> {
   const [[standing], stored] = await Promise.all([standingsOf(session, [run]), run.memory.values()]);
   if (standing === 'ambiguous') throw ambiguity();
+  const isExcluded = run.rulings.some(({ kind, decision }) => kind === 'subject' && decision === 'exclude');
+  if (standing === 'reused' && run.isUntouched && !isExcluded) throw changedWitness();
   return knowledgeOf(
     stored.filter(({ kind }) => !idsOnly || kind === 'id'),
     run.rulings,

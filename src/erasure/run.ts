@@ -71,6 +71,8 @@ export interface Run extends Site {
   readonly isWitness?: (witness: string) => boolean;
   /** The witness columns of the inventory under which the case began, where they may differ from today's. */
   readonly witnessColumns?: readonly string[];
+  /** Whether nothing of the subject's has been erased yet, by this case or another. */
+  readonly isUntouched?: boolean;
   /** Whether any execution of this case has been verified. */
   readonly wasVerified: boolean;
   /** Once `wasVerified`, it leaves out the addresses and handles that were captured before the verification. */

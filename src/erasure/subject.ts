@@ -145,3 +145,12 @@ export const ambiguity = (): Blocked =>
       'An account has the erased key again, and there is no witness to tell whose it is. Two people must confirm or exclude it.',
     concerns: [{ kind: 'subject' }],
   });
+
+/** No erasure has freed the key, so passing over the account in silence could leave the person whole. */
+export const changedWitness = (): Blocked =>
+  new Blocked({
+    code: 'subject_ambiguous',
+    message:
+      "The account's witness has changed since the request. If it is the same person, cancel this case and open another. If not, two people must exclude it.",
+    concerns: [{ kind: 'subject' }],
+  });

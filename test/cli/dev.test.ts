@@ -68,6 +68,19 @@ test('a case waits for its review across a restart of everything, and the comman
   expect((await dev.json('cases', 'show', id)).status).toBe('completed');
   expect((await dev.json('staff')).staff).toHaveLength(4);
 
+  const ownApplication = { ...dev.env, MEDIA_URL: 'file:///media' };
+  const mixed = await quietus(
+    ownApplication,
+    'dev',
+    '--data-dir',
+    dir,
+    '--port',
+    '0',
+    '--inventory',
+    packagePath('examples/shop/inventory.yaml'),
+  );
+  expect(mixed).toMatchObject({ code: 1, stderr: expect.stringContaining('holds the cases of the demo') });
+
   const wrongSecret = await quietus({ ...dev.env, QUIETUS_SECRET: 'x'.repeat(32) }, 'worker');
   expect(wrongSecret).toMatchObject({ code: 1, stderr: expect.stringContaining('QUIETUS_SECRET does not open') });
   await using relay = await startRelay(Number(dev.env['TEMPORAL_ADDRESS'].split(':')[1]));

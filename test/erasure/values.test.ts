@@ -155,3 +155,20 @@ test('an expression that never settles is never reported clean', async () => {
   });
   expect(await blockersOf(app.erase())).toEqual(['residue_remains']);
 });
+
+test('a tally of an array that loses the subject is refused in `set`, and right in `recompute`', async () => {
+  const classes = `create table classes (id int primary key, seats bigint[], taken int); insert into classes values (1, '{7,8}', 2)`;
+  const set = { taken: { sql: 'cardinality(seats)' } };
+  const unlinking = (more) => ({
+    rules: [deletePerson, { table: 'classes', match: { seats: 'subject' }, action: 'unlink', ...more }],
+  });
+  expect(await (await application(classes, unlinking({ set }))).errors()).toEqual([
+    'classes.taken would be computed while seats still holds the subject.',
+  ]);
+  const app = await application(
+    classes,
+    unlinking({ recompute: [{ table: 'classes', match: { id: 'parent.id' }, set }] }),
+  );
+  await app.erase();
+  expect(await app.lines('table classes')).toEqual(['1 [8] 1']);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { application, deletePerson, inventoryText } from '../support/engine.ts';
+import { application, blockersOf, deletePerson, inventoryText } from '../support/engine.ts';
 import { openLedger } from '../support/ledger.ts';
 
 const mine = (table, action, more = {}) => ({ table, match: { person: 'subject' }, action, ...more });
@@ -80,4 +80,14 @@ test("a replay takes a restored row that no `match` names, and not a newcomer's 
     await world.replay({ all: true });
     expect(await world.lines('table letters')).toHaveLength(left);
   }
+});
+
+test('an account whose witness changed before the first write is not passed over in silence', async () => {
+  await using world = await start('', { rules: [deletePerson] });
+  const id = await world.open('7');
+  await world.sql("update people set joined = joined + interval '1 second' where id = 7");
+  expect(await blockersOf(world.run(id))).toEqual(['subject_ambiguous']);
+  await world.desk.call('cancel_case', { ...world.desk.operator, case: id });
+  await world.erase('7');
+  expect(await world.lines('select id from people')).toEqual(['8']);
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const id = z.guid().toLowerCase();
+export const id = z.guid('must be a whole UUID, of 36 characters').toLowerCase();
 export const idParams = z.object({ id });
 export const timestamp = z.iso.datetime({ offset: true });
 export const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'Give 64 lower-case hexadecimal digits');

@@ -46,6 +46,10 @@ function isoDate(text: string, order: DateOrder | undefined): string | undefined
 /** A date that could be read two ways needs an order. With no offset, it is in UTC. */
 export function readTime(cell: string, column: string, order: DateOrder | undefined): string {
   if (cell.length > 100) throw new BadLine(`Its ${column} is too long to be a date.`);
+  if (/^\d{5}(\.\d+)?$/.test(cell))
+    throw new BadLine(
+      `Its ${column}, ${cell}, is a spreadsheet's day number. Format the column as a date, and save again.`,
+    );
   const [clock = '', hour = '0', rest = ':00', half, offset = 'Z'] = timeOfDay.exec(cell) ?? [];
   const date = isoDate(cell.slice(0, cell.length - clock.length), order);
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour;

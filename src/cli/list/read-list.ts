@@ -66,6 +66,18 @@ function notReadOf({ header = [], rowsAboveHeader }: Sheet, held: (Field | undef
   return rowsAboveHeader > 0 ? [`${rowsAboveHeader} row(s) above the header`, ...columns] : columns;
 }
 
+/** Passing over the day of the request would put off a legal deadline. */
+function refuseUnreadDate({ header = [], rows }: Sheet, held: (Field | undefined)[], options: ListOptions): void {
+  if (held.includes('receivedAt') || options.receivedAt) return;
+  const holdsDates = (index: number): boolean =>
+    rows.some(({ cells }) => /\d[-/. ].*\d\d|^\d{5}$/.test(cells[index]?.slice(0, 40) ?? ''));
+  const name = header.find(
+    (each, index) => !held[index] && /receiv|request|submit|^date$/i.test(each) && holdsDates(index),
+  );
+  if (name)
+    throw new Error(`Its column "${name}" may say when each request came. Name it received_at, or pass --received-at.`);
+}
+
 function parseList(bytes: Buffer, options: ListOptions): List {
   if (bytes.length > maxBytes) throw new Error('It is larger than 32 MiB. Split it.');
   const sheet = readSheet(bytes, options.column);
@@ -73,6 +85,7 @@ function parseList(bytes: Buffer, options: ListOptions): List {
   if (sheet.rows.length > maxLines)
     throw new Error(`It lists more than ${maxLines.toLocaleString('en')} subjects. Split it.`);
   const held = fieldsOf(sheet, options.column);
+  refuseUnreadDate(sheet, held, options);
   const list: List = { entries: [], faults: [], notRead: notReadOf(sheet, held) };
   // The file's name could hold a person's, and a reference is kept for good.
   const source = `list-${hash('sha256', bytes).slice(0, 12)}`;

@@ -82,6 +82,22 @@ function* checkSettling({ table, assignments, path }: Rule): Generator<Finding> 
   }
 }
 
+/** An unlink changes a row once, so such a value would stay as it was with the subject still in the array. */
+function* checkTallies({ table, assignments, path }: Rule): Generator<Finding> {
+  const arrays = assignments.filter(({ column, value }) => value.kind === 'without' && column.base.element);
+  for (const { column, value } of assignments) {
+    const read = arrays.find((array) => value.kind === 'sql' && value.expression.columns.includes(array.column.name));
+    if (!read) continue;
+    yield {
+      path: [...path, 'set', column.name],
+      tables: [table.label],
+      weight: 'harm',
+      message: `${table.label}.${column.name} would be computed while ${read.column.name} still holds the subject.`,
+      remedy: `Set it in a \`recompute\` on ${table.label}, which runs after the change.`,
+    };
+  }
+}
+
 function* checkWitness({ subject }: Model, { table, assignments, path }: Rule): Generator<Finding> {
   for (const { column } of table === subject?.table ? assignments : []) {
     if (!subject?.witness.includes(column)) continue;
@@ -100,6 +116,7 @@ export function checkValues(model: Model): Finding[] {
   return [...model.rules, ...model.retention].flatMap((rule) => [
     ...checkAssignments(rule.table, rule.assignments, rule.path),
     ...checkSettling(rule),
+    ...checkTallies(rule),
     ...checkWitness(model, rule),
     ...rule.recomputes.flatMap(({ table, assignments }, index) => [
       ...checkAssignments(table, assignments, [...rule.path, 'recompute', index]),

@@ -100,7 +100,16 @@ function fateOfHolder(ground: Ground, table: Table, isList: boolean): Fate {
   const { links } = ground;
   if (holdsOtherParties(table)) return { because: 'The table seems to be about another kind of party.' };
   const isAnothers = isList || links.persons.has(table) || ownersOf(links, table).some(isRequired);
-  return isAnothers ? fateOfMention(table, []) : fateOfOwn(ground, table);
+  if (isAnothers) return fateOfMention(table, []);
+  const concernsSubjects = (other: Table): boolean => links.from(other).some(({ target }) => links.persons.has(target));
+  const dependent = links
+    .into(table)
+    .find((reference) => reference.table !== table && concernsSubjects(reference.table));
+  if (dependent)
+    return {
+      because: `Any subject's rows in ${dependent.table.label} may depend on these, so they seem to be another kind of party.`,
+    };
+  return fateOfOwn(ground, table);
 }
 
 function* byIdentifier(ground: Ground, table: Table): Generator<Proposal> {

@@ -33,7 +33,7 @@ export const ownerNouns = [...subjectNouns, 'owner', 'author', 'sender', 'recipi
 
 /** People who act on a row, and do not own it. */
 export const roleNouns = wordsIn(
-  'actor creator editor reviewer approver moderator assignee inviter referrer watcher follower participant',
+  'actor creator editor reviewer approver moderator assignee inviter referrer watcher follower participant attendee',
 );
 
 export const personNouns = [...ownerNouns, ...roleNouns];

@@ -59,7 +59,7 @@ test.each([
   ['9007199254740990;', 'may have lost its last digits'],
   [';2026-01-01', 'has no key'],
   ['1;01/02/2026', 'only one way'],
-  ['1;46023', 'only one way'],
+  ['1;46023', 'day number'],
   ['1;2026-02-30', 'only one way'],
   ['1;2999-01-01', 'in the future'],
   ['1;;;234', 'more cells than the header'],
@@ -105,4 +105,10 @@ test('a list past a limit is refused', async () => {
   const huge = saved('');
   truncateSync(huge, 2 ** 32);
   await expect(readList(huge, {})).rejects.toThrow('32 MiB');
+});
+
+test("a request's date is never passed over", async () => {
+  const renamed = 'subject,Date received,Signed up\n7,11/14/2026,2020-01-01\n';
+  await expect(read(renamed)).rejects.toThrow('"Date received" may say when each request came');
+  expect((await read(renamed, { receivedAt: '2026-11-14T00:00:00Z' })).entries).toHaveLength(1);
 });

@@ -157,3 +157,15 @@ test.each([
 ])('a subject that cannot be found is refused with the remedy (%#)', async (schema, wish, remedy) => {
   await expect(drafted(schema, wish)).rejects.toThrow(remedy);
 });
+
+test("an address in a table on which other subjects' rows depend is not drafted for deletion", async () => {
+  const app = await drafted(`
+    create table patients (id int primary key, email text);
+    create table doctors (id int primary key, email text);
+    create table visits (id int primary key, patient_id int not null references patients, doctor_id int not null references doctors);
+    insert into patients values (1, 'ada@clinic.example'), (2, 'bob@clinic.example');
+    insert into doctors values (1, 'ada@clinic.example');
+    insert into visits values (1, 1, 1), (2, 2, 1)`);
+  expect(app.source).toMatch(/another kind of party/);
+  expect(await app.acceptAndErase('1')).toContain('visits (2,2,1)');
+});

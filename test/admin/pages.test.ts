@@ -185,7 +185,7 @@ test('a restored store raises a banner, until a replay that two people ruled on 
   await expectText(reviewer, '1 deleted');
   await expectText(reviewer, 'Completed');
   await refocus(page);
-  await page.getByText('was restored').waitFor({ state: 'detached' });
+  await page.getByText(/The store .* was restored/).waitFor({ state: 'detached' });
   expect(await blog.app.query('SELECT FROM users WHERE id = $1', [subject])).toEqual([]);
 });
 
@@ -194,6 +194,6 @@ test('a restored control database raises a banner, which an administrator acknow
   const page = await browser.open('administrator', '/nowhere');
   await expectSound(page, 'The control database was restored');
   await fillDialog(page, 'Acknowledge', { Reason: markup });
-  await page.getByText('was restored').waitFor({ state: 'detached' });
+  await page.getByText('The control database was restored').waitFor({ state: 'detached' });
   expect((await blog.call('operator', '/admin/ledger')).body.controlRestore).toBeNull();
 });

@@ -7,9 +7,11 @@ async function peakMegabytes(pid: number): Promise<number> {
   return Number(/VmHWM:\s*(\d+) kB/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
-await using small = await largeSubject(shapes.plain, 200_000);
-await using large = await largeSubject(shapes.plain, 2_000_000);
-const subjects = Object.entries({ '200,000 rows': small, '2,000,000 rows': large });
+await using parts = new AsyncDisposableStack();
+const subjects = await Array.fromAsync(
+  [100_000, 1_000_000, 10_000_000],
+  async (rows) => [`${rows.toLocaleString('en')} rows`, parts.use(await largeSubject(shapes.plain, rows))] as const,
+);
 
 const peaks = new Map<string, number[]>();
 const times = await sideBySide(
@@ -25,5 +27,5 @@ const times = await sideBySide(
     ]),
   ),
 );
-report('Ten times the rows: time', times, { against: '200,000 rows' });
+report('Ten times the rows: time', times, { against: '1,000,000 rows' });
 report("Ten times the rows: the worker's peak resident memory", Object.fromEntries(peaks), { unit: 'MB' });

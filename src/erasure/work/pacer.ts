@@ -3,7 +3,7 @@ import type { Operation } from '../plan/operations.ts';
 import type { Plan } from '../plan/plan.ts';
 
 const targetMs = 50;
-const maxRows = 20_000;
+const maxRows = 50_000;
 const maxGrowth = 4;
 
 /** Rows that set off triggers or foreign key checks may each be a thousand times dearer than plain ones. */

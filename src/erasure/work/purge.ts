@@ -1,6 +1,7 @@
 import type { Rule } from '../../inventory/model.ts';
 import { ObjectsUncertain } from '../../stores/errors.ts';
 import type { Found, ObjectStore, Place } from '../../stores/objects/object-store.ts';
+import { prefixesOf } from '../../stores/objects/places.ts';
 import { relation } from '../../stores/postgres/catalog.ts';
 import { stillAmong } from '../../stores/postgres/rows.ts';
 import { join, parameter, raw, sql, type Sql } from '../../stores/postgres/sql.ts';
@@ -73,8 +74,6 @@ export async function* mergedPlaces(pages: AsyncIterable<PlacePage>): AsyncGener
   }
   yield* open.values();
 }
-
-const prefixesOf = (key: string): string[] => [...key.matchAll(/\//g)].map(({ index }) => key.slice(0, index + 1));
 
 /** Those of the keys that a row which stays with its owner names too. */
 async function sharedAmong(job: Job, frame: Frame, store: string, keys: readonly string[]): Promise<Set<string>> {

@@ -12,7 +12,9 @@ export function isPlainPath({ kind, name }: Place): boolean {
 
 /** The prefixes that a name lies under, shortest first: `a/` and `a/b/` for both `a/b/c` and `a/b/`. */
 export function prefixesOf(name: string): string[] {
-  return Array.from(name.matchAll(/\//g), ({ index }) => name.slice(0, index + 1));
+  const prefixes: string[] = [];
+  for (let end = name.indexOf('/'); end >= 0; end = name.indexOf('/', end + 1)) prefixes.push(name.slice(0, end + 1));
+  return prefixes;
 }
 
 export function namesOf(places: readonly Place[], kind: Place['kind']): Set<string> {

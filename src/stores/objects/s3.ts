@@ -16,6 +16,7 @@ interface FoundInBucket extends Found {
 
 const maxKeyBytes = 1024;
 const concurrency = 4;
+const itemsWorthTwoCalls = 100;
 /** Errors for one key of a batch that say nothing about that key. */
 const passing = new Set(['InternalError', 'ServiceUnavailable', 'SlowDown', 'OperationAborted', 'RequestTimeout']);
 const alreadyGone = new Set(['NoSuchKey', 'NoSuchVersion', 'NoSuchUpload']);
@@ -123,7 +124,7 @@ export class S3Store implements ObjectStore<FoundInBucket> {
   /** Two calls at a time stay within S3's rate for one prefix. A key's versions never go in both. */
   async #delete(items: readonly FoundInBucket[], doubts: Doubts): Promise<void> {
     const byKey = [...Map.groupBy(items, ({ key }) => key).values()];
-    const middle = items.length > pageSize ? Math.ceil(byKey.length / 2) : byKey.length;
+    const middle = items.length > itemsWorthTwoCalls ? Math.ceil(byKey.length / 2) : byKey.length;
     const halves = [byKey.slice(0, middle), byKey.slice(middle)].map((half) => this.#deleteInTurn(half.flat(), doubts));
     // A failure waits for the other half, so that nothing is deleted after the purge has ended.
     await Promise.allSettled(halves);

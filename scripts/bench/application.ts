@@ -54,7 +54,8 @@ async function trafficDuring(
   timers.forEach(clearInterval);
   const p99Ms = percentile(await Promise.all(latencies), 0.99);
   const longestLockMs = Math.max(...(await Promise.all(locks)));
-  await pool.end();
+  // It resolves before the connections have closed, and the next reset may get to them first.
+  await pool.on('error', () => {}).end();
   return { p99Ms, longestLockMs };
 }
 

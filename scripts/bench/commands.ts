@@ -10,7 +10,7 @@ const inventory = ['--inventory', packagePath('examples/community/inventory.yaml
 const node =
   (...words: string[]) =>
   (): Promise<number> =>
-    elapsedMs(() => execFileSync(process.execPath, words, { env }));
+    elapsedMs(() => execFileSync(process.execPath, words, { env, stdio: 'pipe' }));
 
 const samples = await sideBySide({
   'node -e 0': node('-e', '0'),

@@ -22,7 +22,7 @@ async function bucket(dir: string): Promise<Storage> {
   const Bucket = await s3.createBucket();
   return {
     env: { ...s3.env(), MEDIA_URL: `s3://${Bucket}` },
-    put: (prefix, name) => s3.client.putObject({ Bucket, Key: prefix + name, Body: 'bytes' }),
+    put: (prefix, name) => s3.client.putObject({ Bucket, Key: prefix + name, Body: new Uint8Array() }),
     async bareLoop(Prefix) {
       for (let deleted = 0; ;) {
         const { Contents = [] } = await s3.client.listObjectsV2({ Bucket, Prefix });

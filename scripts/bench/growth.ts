@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { report, sideBySide } from './measure.ts';
 import { shapes } from './shapes.ts';
 import { largeSubject } from './subject.ts';
@@ -20,6 +20,8 @@ const times = await sideBySide(
       name,
       async (): Promise<number> => {
         await subject.reset();
+        // Forgets the peak so far, since the one of the worker's start would hide this one.
+        await writeFile(`/proc/${subject.worker.pid}/clear_refs`, '5');
         const ms = await subject.byQuietus();
         peaks.getOrInsert(name, []).push(await peakMegabytes(subject.worker.pid));
         return ms;

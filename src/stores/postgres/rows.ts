@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { columnOf, relation, type Table } from './catalog.ts';
 import type { Connection } from './connection.ts';
 import { or, parameter, raw, sql, type Sql } from './sql.ts';
@@ -15,6 +17,14 @@ const fetchRows = 50_000;
 
 /** It bounds the server's memory for a scan, to 50 MB. */
 export const maxScanRows = 5_000_000;
+
+let gc: NodeJS.GCFunction | undefined;
+
+/** A scan leaves little but dead buffers behind, and V8 would let 64 MB of those pile up before it looked. */
+function freeBuffers(): void {
+  if (!gc) setFlagsFromString('--expose-gc');
+  (gc ??= runInNewContext('gc') as NodeJS.GCFunction)({ type: 'minor' });
+}
 
 /** The aggregate that gives `Rows`, over a source with `tableoid` and `ctid`. */
 export function addressesOf(table: Table, source: Sql, more: Sql = raw('')): Sql {
@@ -77,11 +87,12 @@ export async function* scan(
     from (${addressesOf(table, found)} offset 0) whole,
       lateral (select generate_series(1, length(addresses), ${step}) as start) starts`);
   try {
-    for (let rest: Rows = [], batch: Rows; ;) {
-      if (rest.length === 0) rest = await connection.script('fetch quietus_scan');
-      if (rest.length === 0) return;
-      [batch, rest] = split(rest, size());
-      yield batch;
+    for (let rest: Rows, batch: Rows; (rest = await connection.script('fetch quietus_scan')).length > 0;) {
+      if (countOf(rest) === fetchRows) freeBuffers();
+      while (rest.length > 0) {
+        [batch, rest] = split(rest, size());
+        yield batch;
+      }
     }
   } finally {
     await connection.tidy('close quietus_scan');

@@ -16,12 +16,18 @@ import { ledgerActivities, type LedgerActivities } from './ledger.ts';
 
 export type { ExecutionRef, Step };
 export type Move = execute.Move;
+export type Verb = 'Revoke' | 'Erase' | 'Erase again';
+
+type RunStep = (ref: ExecutionRef, step: Step) => Promise<void>;
 
 export interface Activities extends LedgerActivities {
   nextMove(caseId: string): Promise<Move>;
   captureEarly(ref: ExecutionRef): Promise<void>;
   planExecution(ref: ExecutionRef): Promise<execute.Plan>;
-  runStep(ref: ExecutionRef, step: Step): Promise<void>;
+  /** A step is named for its scope, since Temporal Web's timeline shows no more of a local activity than its name. */
+  [step: `${Verb} ${string}`]: RunStep;
+  /** Temporal gives it every activity that has no function of its own. */
+  default: RunStep;
   recordRevocation(ref: ExecutionRef): Promise<void>;
   verifyExecution(ref: ExecutionRef, pass: number): Promise<readonly Step[]>;
   settleReview(caseId: string, attemptId: string): Promise<string>;
@@ -43,7 +49,12 @@ export function createActivities(services: Services, dispatcher: Dispatcher, log
     captureEarly: (ref) => onExecution(ref, 'inspect', execute.captureEarly),
     planExecution: (ref) =>
       onExecution(ref, 'read', (run) => execute.planExecution(control, run, (work) => tryOnce(ref, 'write', work))),
-    runStep: (ref, step) => onExecution(ref, 'write', (run) => runStep(run, step)),
+    async default(ref, step) {
+      const { activityType } = Context.current().info;
+      // It may come from a newer release's workflow, and the retry can find a worker of that release.
+      if (!/^(Revoke|Erase) /.test(activityType)) throw new Error(`This worker has no activity ${activityType}.`);
+      await onExecution(ref, 'write', (run) => runStep(run, step));
+    },
     recordRevocation: (ref) => asActivity(log, () => execute.recordRevocation(control, ref)),
     verifyExecution: (ref, pass) => onExecution(ref, 'read', (run) => execute.verifyExecution(control, run, pass)),
     settleReview: (caseId, attemptId) => asActivity(log, () => settleReview(services, caseId, attemptId)),

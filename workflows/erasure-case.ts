@@ -1,5 +1,5 @@
 import { continueAsNew, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
-import type { Activities, ExecutionRef, Move, Step } from '../activities/index.ts';
+import type { Activities, ExecutionRef, Move, Step, Verb } from '../activities/index.ts';
 import { openInbox, type Inbox } from './inbox.ts';
 import { isStop, perform } from './perform.ts';
 
@@ -63,7 +63,7 @@ async function execute(execution: Execution): Promise<void> {
 interface Execution {
   captureEarly(): Promise<void>;
   captureAndPlan(): ReturnType<Activities['planExecution']>;
-  run(verb: string, steps: readonly Step[]): Promise<void>;
+  run(verb: Verb, steps: readonly Step[]): Promise<void>;
   recordRevocation(): Promise<void>;
   verify(pass: number, small: boolean): Promise<readonly Step[]>;
   readAfterCompletion(): Promise<void>;
@@ -79,7 +79,8 @@ function executionOf(ref: ExecutionRef, inbox: Inbox): Execution {
     captureAndPlan: () => act('Capture identifiers and plan', true, (a) => a.planExecution(ref)),
     async run(verb, steps) {
       for (const step of steps) {
-        await act(`${verb} ${step.scope}: ${step.summary}`.slice(0, 200), step.small, (a) => a.runStep(ref, step));
+        const name = `${verb} ${step.scope}` as const;
+        await act(`${name}: ${step.summary}`.slice(0, 200), step.small, (a) => a[name]!(ref, step));
       }
     },
     recordRevocation: () => act('Acknowledge the request', true, (a) => a.recordRevocation(ref)),

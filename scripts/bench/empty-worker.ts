@@ -16,7 +16,7 @@ export async function startEmptyWorker(
     nextMove: async (caseId) =>
       erased.has(caseId) ? { to: 'wait', status: 'awaiting_review' } : { to: 'execute', executionId: caseId },
     planExecution: async () => plan,
-    runStep: async () => {},
+    default: async () => {},
     recordRevocation: async () => {},
     async verifyExecution({ caseId }) {
       erased.add(caseId);

@@ -90,6 +90,14 @@ test('a step that loses the control database is retried, however many tries it h
   expect(await ledger.read()).toMatchObject({ status: 'erasing', blockers: [] });
 });
 
+test('an activity that only a newer release knows is not taken for a step', async () => {
+  await using ledger = await openOneCase();
+  const activities = createActivities(ledger.services, undefined, aTry.log);
+  const newer = new MockActivityEnvironment({ activityType: 'archiveCase' }, { logger: new DefaultLogger('ERROR') });
+  await expect(newer.run(activities.default, ledger.ref)).rejects.toThrow('has no activity archiveCase');
+  expect(await ledger.read()).toMatchObject({ status: 'erasing', blockers: [] });
+});
+
 test('every way of missing the control database is a 503, and ends no replay or sweep', async () => {
   const url = new URL((await createControlDatabase()).serviceUrl);
   await using relay = await startRelay(Number(url.port));

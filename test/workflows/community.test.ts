@@ -57,6 +57,7 @@ test('a whole case leaves nothing of the person in its history, the logs or the 
   const history = await historyOf(id);
   expect(history.length).toBeLessThanOrEqual(100);
   expect(history.text).toContain('Erase social: ');
+  expect(history.text).toContain(String.raw`\"activity_type\":\"Erase social\"`);
   const { bin, env } = await postgresPrograms();
   const dump = execFileSync(join(bin, 'pg_dump'), [stack.control.superuserUrl], {
     env,

@@ -6,7 +6,15 @@ import { openControl } from '../../src/control/control.ts';
 import { apiSettings } from '../../src/settings.ts';
 import { Stores } from '../../src/stores/stores.ts';
 import { useBlog } from '../support/blog.ts';
-import { button, confirmation, expectText, fillProposal, link, useBrowser } from '../support/browser.ts';
+import {
+  button,
+  confirmation,
+  expectAccessible,
+  expectText,
+  fillProposal,
+  link,
+  useBrowser,
+} from '../support/browser.ts';
 import { executeCase } from '../support/ledger.ts';
 import { identity } from '../support/stack.ts';
 
@@ -51,6 +59,7 @@ test('two people complete 100 waiting cases in at most 20 clicks, and one that w
   await link(operator, 'Propose for 101 cases').click();
   await button(operator, 'Claim 101 cases').click();
   await fillProposal(operator);
+  await expectAccessible(operator);
   await button(operator, 'Submit 101 proposals').click();
   await expectText(operator, '101 of 101 cases proposed');
   await operator.goto('about:blank');
@@ -73,6 +82,7 @@ test('two people complete 100 waiting cases in at most 20 clicks, and one that w
     'The case has changed since it was displayed',
   );
 
+  await expectAccessible(reviewer);
   expect(clicks).toBeLessThanOrEqual(20);
   const open = await blog.control.query("SELECT id FROM control.erasure_case WHERE status <> 'completed'");
   expect(open).toEqual([{ id: stale }]);

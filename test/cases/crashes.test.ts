@@ -83,11 +83,13 @@ test('a step that loses the control database is retried, however many tries it h
   await gate.untilWaitedFor();
   await query(
     superuserUrl,
-    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
   );
   await gate.commit();
   expect(await failure).toMatchObject({ type: 'Outage', nonRetryable: false });
-  expect(await ledger.read()).toMatchObject({ status: 'erasing', blockers: [] });
+  // Not through the pool, which may not have heard yet that the connection has closed.
+  const cases = await query(superuserUrl, 'SELECT status, blockers FROM control.erasure_case');
+  expect(cases).toEqual([{ status: 'erasing', blockers: [] }]);
 });
 
 test('an activity that only a newer release knows is not taken for a step', async () => {

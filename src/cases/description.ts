@@ -14,7 +14,7 @@ export async function currentDescription(
   const errors = (await checkInventory(site)).filter(({ severity }) => severity === 'error');
   if (errors.length > 0) {
     const causes = errors.slice(0, 5).map(({ message }) => message);
-    throw new Refusal('inventory_drift', { detail: `The frozen inventory fails its check. ${causes.join(' ')}` });
+    throw new Refusal('inventory_drift', { detail: ['The frozen inventory fails its check.', ...causes].join('\n') });
   }
   return { inventoryChecksum: site.inventory.checksum, sections: describeInventory(site.inventory) };
 }

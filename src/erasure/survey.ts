@@ -53,8 +53,6 @@ export function drift(inventory: Inventory, findings: readonly Finding[]): Block
   );
   if (problems.length === 0) return [];
   const more = problems.length > maxProblemsInBlocker ? ['Run `quietus check` for the rest.'] : [];
-  const message = ['The inventory does not fit the schema.', ...problems.slice(0, maxProblemsInBlocker), ...more].join(
-    ' ',
-  );
-  return [{ code: 'inventory_drift', message }];
+  const lines = ['The inventory does not fit the schema.', ...problems.slice(0, maxProblemsInBlocker), ...more];
+  return [{ code: 'inventory_drift', message: lines.join('\n') }];
 }

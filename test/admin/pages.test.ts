@@ -197,3 +197,17 @@ test('a restored control database raises a banner, which an administrator acknow
   await page.getByText('The control database was restored').waitFor({ state: 'detached' });
   expect((await blog.call('operator', '/admin/ledger')).body.controlRestore).toBeNull();
 });
+
+test("each of a drift's problems has a line of its own", async () => {
+  const { key } = await blog.addUser();
+  await blog.app.query('CREATE TABLE likes (user_id bigint); CREATE TABLE stars (user_id bigint)');
+  const { id } = await blog.erase(key);
+  await blog.reaches(id, 'inventory_drift');
+  const page = await browser.open('operator', `/case/${id}`);
+  expect((await page.getByText('The inventory does not fit').innerText()).split('\n')).toEqual([
+    'The inventory does not fit the schema.',
+    expect.stringContaining('likes'),
+    expect.stringContaining('stars'),
+  ]);
+  await blog.app.query('DROP TABLE likes, stars');
+});

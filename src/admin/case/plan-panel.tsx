@@ -35,7 +35,7 @@ export function PlanPanel({ of }: CaseProps): ReactNode {
       <Text c="dimmed">{causes[plan.cause]}</Text>
       {plan.blockers.map(({ code, message }) => (
         <Notice key={code + message} tone="warn" title={`It would be blocked: ${words(code).toLowerCase()}`}>
-          {message}
+          <span className="typed">{message}</span>
         </Notice>
       ))}
       {plan.residue.length > 0 && (

@@ -7,6 +7,8 @@ import {
   holdsOtherParties,
   holdsPeople,
   isEmail,
+  isNamedPhone,
+  isPhone,
   listed,
   looksPersonal,
   nounOf,
@@ -89,9 +91,11 @@ function* byKey(ground: Ground, table: Table): Generator<Proposal> {
 function identifiersFor({ identifiers }: Ground, column: Column): string[] {
   const plain = `_${snake(column.name)}`;
   return Object.entries(identifiers)
-    .filter(([, { kind, column: source = '' }]) =>
-      kind === 'email' ? isEmail(column) : (kind === 'handle' || stemOf(source)) && plain.endsWith(`_${snake(source)}`),
-    )
+    .filter(([, { kind, column: source = '' }]) => {
+      if (kind === 'email') return isEmail(column);
+      if (isNamedPhone({ name: source }) && isPhone(column)) return true;
+      return (kind === 'handle' || stemOf(source)) && plain.endsWith(`_${snake(source)}`);
+    })
     .map(([name]) => name);
 }
 

@@ -1,7 +1,17 @@
 import { isUnique, type Column, type Table } from '../../stores/postgres/catalog.ts';
 import type { IdentifierEntry } from '../format.ts';
 import { closureOf, type Links } from './links.ts';
-import { columnsOf, holdsDetails, isEmail, isNamedHandle, nounOf, snake, stemOf } from './names.ts';
+import {
+  columnsOf,
+  holdsDetails,
+  holdsOtherParties,
+  isEmail,
+  isNamedHandle,
+  isPhone,
+  nounOf,
+  snake,
+  stemOf,
+} from './names.ts';
 import { isOwner } from './proposal.ts';
 import type { SubjectChoice } from './subject.ts';
 
@@ -14,6 +24,8 @@ export interface DraftIdentifier {
 const reasons = {
   email: 'It looks like their address. If it may be unverified, add a `where`, or it could belong to someone else.',
   handle: 'It is unique, and looks like a name or number by which they are known.',
+  phone:
+    'It looks like their phone number. It is compared exactly, and a number that two accounts share blocks a case.',
   id: 'It is unique, and looks like another ID of theirs.',
 };
 
@@ -21,11 +33,16 @@ const reasons = {
 const isAboutAnother = ({ name }: Column): boolean =>
   /(^|_)(by|inviter|referrer|manager|parent|guardian|emergency|pending|unconfirmed|new|change)(_|$)/.test(snake(name));
 
-function kindOf(table: Table, column: Column): IdentifierEntry['kind'] | undefined {
+/** A household shares a number, which blocks a case. That is worth it only where a number may lead to more rows. */
+const hasPhonesBeyond = ({ tables }: Links, table: Table): boolean =>
+  tables.some((other) => other !== table && !holdsOtherParties(other) && columnsOf(other).some(isPhone));
+
+function kindOf(links: Links, table: Table, column: Column): IdentifierEntry['kind'] | undefined {
   if (isEmail(column)) return 'email';
+  if (isPhone(column) && hasPhonesBeyond(links, table)) return 'handle';
   if (!table.indexes.some(({ unique, keys }) => unique && keys.length === 1 && keys[0] === column.name))
     return undefined;
-  if (column.base.isText && isNamedHandle(column)) return 'handle';
+  if (isPhone(column) || (column.base.isText && isNamedHandle(column))) return 'handle';
   return stemOf(column.name) || column.base.name === 'uuid' ? 'id' : undefined;
 }
 
@@ -42,7 +59,7 @@ export function proposeIdentifiers(links: Links, subject: SubjectChoice): DraftI
   for (const { table, by } of [{ table: subject.table, by: subject.key }, ...owned]) {
     const isSubject = table === subject.table;
     for (const column of columnsOf(table)) {
-      const kind = column === by || isAboutAnother(column) ? undefined : kindOf(table, column);
+      const kind = column === by || isAboutAnother(column) ? undefined : kindOf(links, table, column);
       const target = links.from(table).find(({ columns }) => columns.includes(column))?.target;
       const isBinding = !target || (!isSubject && !reached.has(target));
       const isOwnKey = links.into(table).some(({ targetColumns }) => targetColumns.includes(column.name));
@@ -55,7 +72,7 @@ export function proposeIdentifiers(links: Links, subject: SubjectChoice): DraftI
       if (!kind || !isBinding || !(isSubject || extendsSubject)) continue;
       if (found.has(name) || name === 'subject' || !/^[a-z]\w*$/.test(name)) continue;
       const entry = { kind, table: table.label, column: column.name, match: { [by.name]: 'subject' } };
-      found.set(name, { name, entry, reason: reasons[kind] });
+      found.set(name, { name, entry, reason: reasons[isPhone(column) ? 'phone' : kind] });
     }
   }
   return [...found.values()];

@@ -63,7 +63,7 @@ const isNamedEmail = endingIn('e_?mail e_?mail_address mail_to');
 
 const isNamedPersonal = having(`
   (first|last|middle|full|given|family|display|nick|user|sur|legal|maiden|customer|contact|billing|shipping)_?name
-  e_?mail phone mobile fax address street city postcode postal_?code zip birth(day|date)? dob gender ssn passport
+  e_?mail (tele|cell)?phone(_?number)? mobile msisdn fax address street city postcode postal_?code zip birth(day|date)? dob gender ssn passport
   tax_id vat iban card ip user_agent lat latitude lng lon longitude location avatar photo picture bio handle nick
   password secret token signature file_?name`);
 
@@ -71,7 +71,9 @@ const isNamedFreeText = endingIn('message body note comment content text payload
 
 export const isNamedState = endingIn('status role type kind plan tier locale language currency time_?zone');
 
-export const isNamedHandle = endingIn('user_?name login handle nick(_?name)? phone(_number)? mobile');
+export const isNamedHandle = endingIn('user_?name login handle nick(_?name)?');
+
+export const isNamedPhone = endingIn('(phone|telephone|cellphone|mobile)(_?(number|no))? msisdn');
 
 /** Another system's ID, however much the rest of its name sounds like one of our tables. */
 export const isNamedExternal = having(
@@ -83,6 +85,8 @@ export const isNamedPassword = having('password');
 export const isNamedCreation = having('created? creation inserted joined registered signed_up signup');
 
 export const isEmail = (column: Column): boolean => (column.base.element ?? column.base).isText && isNamedEmail(column);
+
+export const isPhone = (column: Column): boolean => (column.base.element ?? column.base).isText && isNamedPhone(column);
 
 /** `author` for `author_id`, `authorIds` and `author_uuid`. */
 export const stemOf = (name: string): string | undefined => /^(.+)_(id|uuid|uid)s?$/.exec(snake(name))?.[1];

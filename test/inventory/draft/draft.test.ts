@@ -92,6 +92,29 @@ test('an address row that someone else uses is spared, and one that is theirs al
   ]);
 });
 
+test('a phone number leads to rows that hold it under any usual name, though it is not unique', async () => {
+  const app = await drafted(`
+    create table users (id int primary key, "phoneNumber" text);
+    create table texts (id int primary key, to_mobile text not null, payload jsonb);
+    create table calls (id int primary key, payload jsonb);
+    insert into users values (1, '+1555'), (2, '+1666');
+    insert into texts values (1, '+1555'), (2, '+1666');
+    insert into calls values (1, '{"caller": {"msisdn": "+1555"}}'), (2, '{"caller": {"msisdn": "+1666"}}');`);
+  expect(await app.acceptAndErase('1')).toEqual([
+    expect.stringMatching(/^calls \(2,/),
+    'texts (2,+1666,)',
+    'users (2,+1666)',
+  ]);
+});
+
+test('a phone number that can lead nowhere is no identifier, so that a household can share it', async () => {
+  const app = await drafted(`
+    create table users (id int primary key, phone text);
+    create table suppliers (id int primary key, phone text);
+    insert into users values (1, '+1555'), (2, '+1555');`);
+  expect(await app.acceptAndErase('1')).toEqual(['users (2,+1555)']);
+});
+
 test('a polymorphic type is matched as the rows spell it, and not by a namesake', async () => {
   const app = await drafted(
     String.raw`${users}

@@ -47,6 +47,12 @@ export const variables = z.object({
     .string()
     .optional()
     .describe("That client's secret, sent by HTTP Basic. A public client has none"),
+  QUIETUS_OIDC_CLI_CLIENT_ID: z.string().optional().describe('The public client that `quietus login` signs in with'),
+  QUIETUS_OIDC_CLI_SCOPE: z
+    .string()
+    .refine((scope) => scope.split(' ').includes('openid'), 'must include openid')
+    .default('openid')
+    .describe("The `scope` that it asks for. Add the API's, if your provider picks the audience by scope"),
   QUIETUS_OIDC_ACR_VALUES: z.string().optional().describe('The `acr_values` that a sign-in asks the provider for'),
   QUIETUS_PUBLIC_URL: privateUrl
     .optional()
@@ -104,11 +110,12 @@ export interface BrowserSettings {
   readonly publicUrl: string;
   readonly clientId: string;
   readonly clientSecret: string | undefined;
-  readonly acrValues: string | undefined;
 }
 
 export interface OidcSettings {
   readonly browser?: BrowserSettings;
+  readonly commandLine?: { readonly clientId: string; readonly scope: string };
+  readonly acrValues?: string;
   readonly issuer: string;
   readonly audience: string;
   readonly aal2Values: readonly string[];
@@ -144,6 +151,8 @@ export const apiVariables = [
   'QUIETUS_AAL2_VALUES',
   'QUIETUS_OIDC_CLIENT_ID',
   'QUIETUS_OIDC_CLIENT_SECRET',
+  'QUIETUS_OIDC_CLI_CLIENT_ID',
+  'QUIETUS_OIDC_CLI_SCOPE',
   'QUIETUS_OIDC_ACR_VALUES',
   'QUIETUS_PUBLIC_URL',
 ] as const;
@@ -172,12 +181,12 @@ function browserSettings(read: Pick<Variables, (typeof apiVariables)[number]>): 
     publicUrl: new URL(read.QUIETUS_PUBLIC_URL).origin,
     clientId: read.QUIETUS_OIDC_CLIENT_ID,
     clientSecret: read.QUIETUS_OIDC_CLIENT_SECRET,
-    acrValues: read.QUIETUS_OIDC_ACR_VALUES,
   };
 }
 
 export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
   const read = readVariables(env, [...workerVariables, ...apiVariables]);
+  const { QUIETUS_OIDC_CLI_CLIENT_ID: clientId, QUIETUS_OIDC_CLI_SCOPE: scope } = read;
   return {
     ...workerSettings(env),
     port: read.QUIETUS_PORT,
@@ -188,7 +197,9 @@ export function apiSettings(env: NodeJS.ProcessEnv): ApiSettings {
       issuer: read.QUIETUS_OIDC_ISSUER,
       audience: read.QUIETUS_OIDC_AUDIENCE,
       aal2Values: read.QUIETUS_AAL2_VALUES,
+      acrValues: read.QUIETUS_OIDC_ACR_VALUES,
       browser: browserSettings(read),
+      commandLine: clientId === undefined ? undefined : { clientId, scope },
     },
   };
 }

@@ -2,6 +2,7 @@ import { or } from '@prisma/orm-postgres/orm-client';
 import { z } from 'zod';
 import type { Control, Row } from '../control/control.ts';
 import { addressDigest } from './memory.ts';
+import { isShortId } from './short-id.ts';
 import { subjectDigest } from './subjects.ts';
 
 type Status = Row<'Case'>['status'];
@@ -23,7 +24,6 @@ export interface CaseCounts {
 
 const nilId = '00000000-0000-0000-0000-000000000000';
 
-/** Lists show a case by the first one or two groups of its ID. */
 async function idsBeginningWith({ models }: Control, start: string): Promise<string[]> {
   const filledWith = (digit: string): string => start + nilId.slice(start.length).replaceAll('0', digit);
   const cases = await models.Case.select('id')
@@ -38,7 +38,7 @@ async function idsBeginningWith({ models }: Control, start: string): Promise<str
 async function idsMatching(control: Control, search: string): Promise<string[]> {
   const { models, keys } = control;
   const [byShortId, byKey, byAddress] = await Promise.all([
-    /^[0-9a-f]{8}(-[0-9a-f]{4})?$/i.test(search) ? idsBeginningWith(control, search) : [],
+    isShortId(search) ? idsBeginningWith(control, search) : [],
     models.Case.select('id')
       .where({ subjectDigest: subjectDigest(keys, search) })
       .all(),

@@ -16,18 +16,22 @@ const credentials = {
 
 function firstSet(names: string[]): string {
   const value = names.map((name) => process.env[name]).find(Boolean);
-  if (!value) throw new Error(`${names[0]} is not set. For \`quietus dev\`, it is in dev.env in the data folder.`);
-  return value;
+  if (value) return value;
+  const login = names[0] === 'QUIETUS_TOKEN' ? ' `quietus login` prints one.' : '';
+  throw new Error(`${names[0]} is not set.${login} For \`quietus dev\`, it is in dev.env in the data folder.`);
+}
+
+type Caller = keyof typeof credentials | 'the public' | { readonly token: string };
+
+function credentialOf(as: Caller): string | undefined {
+  if (typeof as === 'object') return as.token;
+  return as === 'the public' ? undefined : firstSet(credentials[as]);
 }
 
 /** A GET, or with a body, a POST. It waits out the rate limit, so that a long command does not stop halfway. */
-export async function request<Answer>(
-  as: keyof typeof credentials | 'the public',
-  route: string,
-  body?: object,
-): Promise<Answer> {
+export async function request<Answer>(as: Caller, route: string, body?: object): Promise<Answer> {
   const url = firstSet(['QUIETUS_URL']);
-  const credential = as === 'the public' ? undefined : firstSet(credentials[as]);
+  const credential = credentialOf(as);
   for (let waits = 0; ; waits++) {
     try {
       return await send<Answer>({ url, credential }, route, body);

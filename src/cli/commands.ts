@@ -12,6 +12,14 @@ export function lazy<Name extends string>(
   };
 }
 
+/** For a command whose argument is a case, by its whole ID or the short one that the admin UI shows. */
+export const lazyOnCase: typeof lazy =
+  (load, name) =>
+  async (id, ...rest) => {
+    const { wholeCaseId } = await import('./case-id.ts');
+    await lazy(load, name)(await wholeCaseId(String(id)), ...rest);
+  };
+
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_531) throw new InvalidArgumentError('Give a port from 0 to 65531.');
   return Number(text);
@@ -74,21 +82,21 @@ export function addCaseCommands(program: Command): void {
     .option('--limit <count>', 'at most 200 (default: 50)')
     .option('--cursor <cursor>', 'go on from an earlier page')
     .action(lazy(load, 'list'));
-  cases.command('show <id>').description('show a case').action(lazy(load, 'show'));
-  cases.command('report <id>').description('show its erasure report').action(lazy(load, 'report'));
+  cases.command('show <id>').description('show a case').action(lazyOnCase(load, 'show'));
+  cases.command('report <id>').description('show its erasure report').action(lazyOnCase(load, 'report'));
   withDates(cases.command('open <key>'))
     .description('open a case for a second person to approve')
     .requiredOption('--method <text>', 'how the requester proved who they are')
     .requiredOption('--reference <text>', 'where that proof is kept')
     .action(lazy(load, 'open'));
-  cases.command('claim <id>').description('assign a case to yourself').action(lazy(load, 'claim'));
+  cases.command('claim <id>').description('assign a case to yourself').action(lazyOnCase(load, 'claim'));
   cases
     .command('approve <id>')
     .description('verify the identity evidence, and approve the plan')
     .requiredOption('--checksum <sha256>', 'of the plan that you read')
-    .action(lazy(load, 'approve'));
-  cases.command('resume <id>').description('try a blocked case again').action(lazy(load, 'resume'));
-  cases.command('cancel <id>').description('cancel a case before its first write').action(lazy(load, 'cancel'));
+    .action(lazyOnCase(load, 'approve'));
+  cases.command('resume <id>').description('try a blocked case again').action(lazyOnCase(load, 'resume'));
+  cases.command('cancel <id>').description('cancel a case before its first write').action(lazyOnCase(load, 'cancel'));
   addHandlingCommands(cases);
 }
 
@@ -99,15 +107,18 @@ function addHandlingCommands(cases: Command): void {
     .description('propose the handling of the seven domains')
     .requiredOption('--tasks <file>', 'the seven tasks, as a YAML or JSON list')
     .requiredOption('--reason <text>', 'why the case can complete')
-    .action(lazy(load, 'propose'));
-  cases.command('manifest <id>').description("show the newest proposal's manifest").action(lazy(load, 'manifest'));
+    .action(lazyOnCase(load, 'propose'));
+  cases
+    .command('manifest <id>')
+    .description("show the newest proposal's manifest")
+    .action(lazyOnCase(load, 'manifest'));
   cases
     .command('review <id>')
     .description('complete the case, or reject the proposal')
     .requiredOption('--checksum <sha256>', 'of the manifest that you read')
     .addOption(new Option('--decision <decision>').choices(['complete_handling', 'reject']).makeOptionMandatory())
     .requiredOption('--reason <text>', 'what you inspected')
-    .action(lazy(load, 'review'));
+    .action(lazyOnCase(load, 'review'));
 }
 
 export function addHoldCommands(program: Command): void {
@@ -138,6 +149,11 @@ export function addInventoryCommands(program: Command): void {
 
 export function addAccessCommands(program: Command): void {
   const load = (): Promise<typeof import('./staff.ts')> => import('./staff.ts');
+  program
+    .command('login')
+    .description('sign in through a browser, and print a token for QUIETUS_TOKEN')
+    .option('--port <port>', 'where the browser comes back to; 0 picks a free one', port, 7410)
+    .action(lazy(() => import('./login.ts'), 'login'));
   const staff = program.command('staff').description('list, add and revoke staff');
   staff.command('list', { isDefault: true }).description('list staff').action(lazy(load, 'listStaff'));
   staff

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { lazy } from './commands.ts';
+import { lazy, lazyOnCase } from './commands.ts';
 
 function day(text: string): string {
   if (new Date(text).toJSON()?.slice(0, 10) === text) return text;
@@ -12,7 +12,7 @@ export function addProofCommands(program: Command): void {
   certificate
     .command('get <id>', { isDefault: true })
     .description("print a completed case's certificate, as a JWS")
-    .action(lazy(load, 'get'));
+    .action(lazyOnCase(load, 'get'));
   certificate.command('keys').description('print the published keys').action(lazy(load, 'keys'));
   program
     .command('verify <file>')

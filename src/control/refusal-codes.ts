@@ -37,6 +37,11 @@ export const refusalCodes = {
     'This needs a second, independent person.',
     'Ask a reviewer who did not open, claim or propose it.',
   ],
+  login_not_configured: [
+    404,
+    'This deployment has no client for the command line.',
+    'Register one with the identity provider and set QUIETUS_OIDC_CLI_CLIENT_ID, or use the admin UI.',
+  ],
   not_found: [404, 'There is no such thing.', 'Check the path and the ID.'],
   case_not_found: [404, 'There is no such case.', 'Check the ID.'],
   proposal_not_found: [404, 'There is no such proposal.', 'Check the ID.'],

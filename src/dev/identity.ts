@@ -13,6 +13,7 @@ import { failurePage, signInPage } from './sign-in-page.ts';
 
 const audience = 'urn:quietus:api';
 const clientId = 'quietus-admin';
+const commandLineClientId = 'quietus-cli';
 const secondFactorAcr = 'aal2';
 const hourSeconds = 3600;
 const api: ResourceServer = { audience, scope: '', accessTokenFormat: 'jwt' };
@@ -34,6 +35,7 @@ export interface DevIdentity extends AsyncDisposable {
   readonly audience: string;
   readonly clientId: string;
   readonly clientSecret: string;
+  readonly commandLineClientId: string;
   /** The `acr` of a sign-in with a second factor, whose `amr` also holds `mfa`. */
   readonly secondFactorAcr: string;
   /** An access token like the one that signing in gives. By default it has a second factor, and lasts an hour. */
@@ -60,6 +62,7 @@ export async function startIdentityProvider({ dir, port: wanted, redirectUri }: 
     audience,
     clientId,
     clientSecret: keys.clientSecret,
+    commandLineClientId,
     secondFactorAcr,
     accessToken: (staff, options = {}) => issueAccessToken(provider, staff, options),
     async [Symbol.asyncDispose]() {
@@ -84,7 +87,16 @@ function assurance(secondFactor: boolean): { acr: string; amr: string[] } {
 function configuration(keys: Keys, redirectUri: string): Configuration {
   return {
     adapter: recordsOf,
-    clients: [{ client_id: clientId, client_secret: keys.clientSecret, redirect_uris: [redirectUri] }],
+    clients: [
+      { client_id: clientId, client_secret: keys.clientSecret, redirect_uris: [redirectUri] },
+      {
+        client_id: commandLineClientId,
+        // A native client's loopback address may have any port.
+        application_type: 'native',
+        token_endpoint_auth_method: 'none',
+        redirect_uris: [`http://${loopback}/callback`],
+      },
+    ],
     jwks: { keys: [keys.signingKey] },
     cookies: { keys: [keys.cookieKey] },
     pkce: { required: () => true },
@@ -129,7 +141,7 @@ function serveSignIn(provider: Provider): void {
       const accountId = demoStaff.find(({ id }) => id === form.get('staff'))?.id;
       if (!accountId) throw new errors.InvalidRequest('There is no such staff member.');
 
-      const grant = new provider.Grant({ accountId, clientId });
+      const grant = new provider.Grant({ accountId, clientId: String(params['client_id']) });
       grant.addOIDCScope(String(params['scope']));
       const login = { accountId, ...assurance(form.has('secondFactor')) };
       const result = { login, consent: { grantId: await grant.save() } };

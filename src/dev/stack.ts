@@ -82,6 +82,7 @@ async function settingsEnv(
     QUIETUS_OIDC_AUDIENCE: identity.audience,
     QUIETUS_OIDC_CLIENT_ID: identity.clientId,
     QUIETUS_OIDC_CLIENT_SECRET: identity.clientSecret,
+    QUIETUS_OIDC_CLI_CLIENT_ID: identity.commandLineClientId,
     QUIETUS_PUBLIC_URL: `http://${loopback}:${port}`,
     QUIETUS_AAL2_VALUES: identity.secondFactorAcr,
   };

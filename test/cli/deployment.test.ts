@@ -48,6 +48,7 @@ beforeAll(async () => {
     audience: provider.audience,
     client: provider.clientId,
     'client-secret': provider.clientSecret,
+    'command-line-client': provider.commandLineClientId,
     'first-monitor-port': `${await freePort()}`,
     'second-monitor-port': `${await freePort()}`,
     'operator-sub': 'operator',

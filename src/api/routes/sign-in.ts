@@ -2,8 +2,11 @@ import cookie from '@fastify/cookie';
 import { z } from 'zod';
 import { beginFlow, finishFlow, type FlowChecks } from '../../auth/code-flow.ts';
 import { beginSession, cookieName, endSession } from '../../auth/sessions.ts';
-import type { BrowserSettings } from '../../settings.ts';
+import { assuranceOf } from '../../auth/tokens.ts';
+import { Refusal } from '../../control/refusal.ts';
+import type { BrowserSettings, OidcSettings } from '../../settings.ts';
 import type { App, Context } from '../context.ts';
+import type { CommandLineClient } from '../schemas/staff.ts';
 
 const flowLifetimeSeconds = 600;
 const failedPage = (cause: 'not_configured' | 'provider_unavailable' | 'refused'): string => `/admin?signIn=${cause}`;
@@ -27,10 +30,12 @@ interface Flow {
 function flowRoutes(app: App, { control, settings: { oidc } }: Context, browser: BrowserSettings): void {
   const [flowCookie, sessionCookie] = [cookieName(browser, 'sign_in'), cookieName(browser, 'session')];
   const attributes = { path: '/', httpOnly: true, secure: browser.publicUrl.startsWith('https:') };
+  const { issuer, acrValues } = oidc;
+  const client = { ...browser, issuer, acrValues, redirectUri: `${browser.publicUrl}/admin/auth/callback` };
 
   app.get('/admin/auth/sign-in', { schema: { hide: true, querystring: signInQuery } }, async (request, reply) => {
     try {
-      const { url, checks } = await beginFlow(oidc, browser, request.query.afresh);
+      const { url, checks } = await beginFlow(client, request.query.afresh ? { prompt: 'login' } : {});
       const flow = control.keys.seal({ checks, returnTo: request.query.returnTo } satisfies Flow).toString('base64url');
       // Lax, since the browser comes back from the provider's site.
       void reply.setCookie(flowCookie, flow, { ...attributes, sameSite: 'lax', maxAge: flowLifetimeSeconds });
@@ -45,7 +50,8 @@ function flowRoutes(app: App, { control, settings: { oidc } }: Context, browser:
     void reply.clearCookie(flowCookie, attributes);
     try {
       const { checks, returnTo } = control.keys.open<Flow>(Buffer.from(request.cookies[flowCookie] ?? '', 'base64url'));
-      const signIn = await finishFlow(oidc, browser, new URL(request.url, browser.publicUrl).search, checks);
+      const { claims } = await finishFlow(client, new URL(request.url, browser.publicUrl).search, checks);
+      const signIn = { oidcSubject: claims.sub, assurance: assuranceOf(claims, oidc) };
       const secret = await beginSession(control, oidc, signIn);
       return reply.setCookie(sessionCookie, secret, { ...attributes, sameSite: 'strict' }).redirect(returnTo);
     } catch (error) {
@@ -60,11 +66,17 @@ function flowRoutes(app: App, { control, settings: { oidc } }: Context, browser:
   });
 }
 
-/** The browser's sign-in: an authorization code with PKCE, which ends in a session. */
+function commandLineClient({ issuer, audience, acrValues, commandLine }: OidcSettings): CommandLineClient {
+  if (!commandLine) throw new Refusal('login_not_configured');
+  return { issuer, audience, acrValues, ...commandLine };
+}
+
+/** Sign-in is by authorization code with PKCE. The admin UI's ends in a session, and the command line runs its own. */
 export async function signInRoutes(app: App, context: Context): Promise<void> {
   const { browser } = context.settings.oidc;
   await app.register(cookie);
   app.addHook('onRequest', async (_request, reply) => void reply.header('cache-control', 'no-store'));
+  app.get('/admin/auth/command-line', { schema: { hide: true } }, () => commandLineClient(context.settings.oidc));
   if (browser) flowRoutes(app, context, browser);
   else
     app.get('/admin/auth/sign-in', { schema: { hide: true } }, (_, reply) =>

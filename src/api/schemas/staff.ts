@@ -20,6 +20,15 @@ export const me = z.object({
   staff: staffMember.nullable().describe('Null unless they are an active staff member'),
 });
 
+/** GET /admin/auth/command-line */
+export interface CommandLineClient {
+  readonly issuer: string;
+  readonly audience: string;
+  readonly clientId: string;
+  readonly scope: string;
+  readonly acrValues?: string;
+}
+
 /** GET /admin/staff */
 export const staffList = z.object({ staff: z.array(staffMember) });
 

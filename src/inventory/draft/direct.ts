@@ -6,6 +6,8 @@ import {
   holdsCredentials,
   holdsOtherParties,
   holdsPeople,
+  holdsRefusals,
+  holdsText,
   isEmail,
   isNamedPhone,
   isPhone,
@@ -94,7 +96,7 @@ function identifiersFor({ identifiers }: Ground, column: Column): string[] {
     .filter(([, { kind, column: source = '' }]) => {
       if (kind === 'email') return isEmail(column);
       if (isNamedPhone({ name: source }) && isPhone(column)) return true;
-      return (kind === 'handle' || stemOf(source)) && plain.endsWith(`_${snake(source)}`);
+      return (kind === 'handle' ? holdsText(column) : stemOf(source)) && plain.endsWith(`_${snake(source)}`);
     })
     .map(([name]) => name);
 }
@@ -103,6 +105,8 @@ function identifiersFor({ identifiers }: Ground, column: Column): string[] {
 function fateOfHolder(ground: Ground, table: Table, isList: boolean): Fate {
   const { links } = ground;
   if (holdsOtherParties(table)) return { because: 'The table seems to be about another kind of party.' };
+  if (holdsRefusals(table))
+    return { because: 'Without such a record they may be contacted again, so it may have to stay.' };
   const isAnothers = isList || links.persons.has(table) || ownersOf(links, table).some(isRequired);
   if (isAnothers) return fateOfMention(table, []);
   const concernsSubjects = (other: Table): boolean => links.from(other).some(({ target }) => links.persons.has(target));
@@ -118,14 +122,23 @@ function fateOfHolder(ground: Ground, table: Table, isList: boolean): Fate {
 
 function* byIdentifier(ground: Ground, table: Table): Generator<Proposal> {
   const sources = Object.values(ground.identifiers).filter((entry) => entry.table === table.label);
-  for (const column of columnsOf(table)) {
-    if (column.generated || sources.some((entry) => entry.column === column.name)) continue;
+  const holders = columnsOf(table).flatMap((column) => {
+    if (column.generated || sources.some((entry) => entry.column === column.name)) return [];
     const isKey = primaryKeyOf(table).join() === column.name && column.name === 'id';
-    if (isKey && sources.length > 0) continue;
-    for (const name of identifiersFor(ground, isKey ? { ...column, name: `${nounOf(table)}_id` } : column)) {
-      const fate = fateOfHolder(ground, table, column.base.element !== undefined);
-      yield propose(table, `${column.name} may hold the subject's ${name}.`, fate, { match: { [column.name]: name } });
-    }
+    if (isKey && sources.length > 0) return [];
+    const named = isKey ? { ...column, name: `${nounOf(table)}_id` } : column;
+    return identifiersFor(ground, named).map((name) => ({ column, name }));
+  });
+  for (const { column, name } of holders) {
+    const fate = fateOfHolder(ground, table, column.base.element !== undefined);
+    const others = holders
+      .filter((other) => other.name === name && other.column !== column)
+      .map((other) => other.column);
+    const shared =
+      fate.owned && others.length > 0 ? ` The rows may also be the record of whoever is in ${listed(others)}.` : '';
+    yield propose(table, `${column.name} may hold the subject's ${name}.${shared}`, fate, {
+      match: { [column.name]: name },
+    });
   }
 }
 

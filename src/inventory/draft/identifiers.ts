@@ -1,4 +1,4 @@
-import { isUnique, type Column, type Table } from '../../stores/postgres/catalog.ts';
+import { isUnique, primaryKeyOf, type Column, type Table } from '../../stores/postgres/catalog.ts';
 import type { IdentifierEntry } from '../format.ts';
 import { closureOf, type Links } from './links.ts';
 import {
@@ -7,7 +7,9 @@ import {
   holdsOtherParties,
   isEmail,
   isNamedHandle,
+  isNamedOwn,
   isPhone,
+  listed,
   nounOf,
   snake,
   stemOf,
@@ -24,25 +26,43 @@ export interface DraftIdentifier {
 const reasons = {
   email: 'It looks like their address. If it may be unverified, add a `where`, or it could belong to someone else.',
   handle: 'It is unique, and looks like a name or number by which they are known.',
-  phone:
-    'It looks like their phone number. It is compared exactly, and a number that two accounts share blocks a case.',
   id: 'It is unique, and looks like another ID of theirs.',
 };
 
-/** `inviter_email` is someone else's, and `unconfirmed_email` may be. */
+/** `inviter_login` is someone else's, and `new_username` may be. */
 const isAboutAnother = ({ name }: Column): boolean =>
-  /(^|_)(by|inviter|referrer|manager|parent|guardian|emergency|pending|unconfirmed|new|change)(_|$)/.test(snake(name));
+  /(^|_)(by|inviter|referrer|manager|parent|guardian|spouse|partner|emergency|pending|new|change)(_|$)/.test(
+    snake(name),
+  );
 
-/** A household shares a number, which blocks a case. That is worth it only where a number may lead to more rows. */
-const hasPhonesBeyond = ({ tables }: Links, table: Table): boolean =>
-  tables.some((other) => other !== table && !holdsOtherParties(other) && columnsOf(other).some(isPhone));
+const isKey = (table: Table, column: Column): boolean =>
+  table.indexes.some(({ unique, keys }) => unique && keys.length === 1 && keys[0] === column.name);
+
+const isOwn = (table: Table, column: Column): boolean => isNamedOwn(column, [nounOf(table), ...primaryKeyOf(table)]);
+
+/**
+ * One column at most: one person's landline may be another's only number, and sharing is noticed within a column.
+ * A shared number blocks a case, so one that is not unique is worth having only where it may lead to more rows.
+ */
+function phoneOf({ tables }: Links, table: Table): Column | undefined {
+  const own = columnsOf(table).filter((column) => isPhone(column) && isOwn(table, column));
+  const leadsOn = (): boolean =>
+    tables.some((other) => other !== table && !holdsOtherParties(other) && columnsOf(other).some(isPhone));
+  const likeliest = own.find(({ name }) => /mobile|cell/i.test(name)) ?? own[0];
+  return own.find((column) => isKey(table, column)) ?? (likeliest && leadsOn() ? likeliest : undefined);
+}
+
+function phoneReason(table: Table, column: Column): string {
+  const others = columnsOf(table).filter((other) => other !== column && isPhone(other));
+  const rest = others.length > 0 ? ` Left out, since they may be other people's too: ${listed(others)}.` : '';
+  return `It looks like their phone number. It is compared exactly, and blocks a case if two accounts have it in this column.${rest}`;
+}
 
 function kindOf(links: Links, table: Table, column: Column): IdentifierEntry['kind'] | undefined {
-  if (isEmail(column)) return 'email';
-  if (isPhone(column) && hasPhonesBeyond(links, table)) return 'handle';
-  if (!table.indexes.some(({ unique, keys }) => unique && keys.length === 1 && keys[0] === column.name))
-    return undefined;
-  if (isPhone(column) || (column.base.isText && isNamedHandle(column))) return 'handle';
+  if (isEmail(column)) return isOwn(table, column) ? 'email' : undefined;
+  if (isPhone(column)) return column === phoneOf(links, table) ? 'handle' : undefined;
+  if (!isKey(table, column) || isAboutAnother(column)) return undefined;
+  if (column.base.isText && isNamedHandle(column)) return 'handle';
   return stemOf(column.name) || column.base.name === 'uuid' ? 'id' : undefined;
 }
 
@@ -59,7 +79,7 @@ export function proposeIdentifiers(links: Links, subject: SubjectChoice): DraftI
   for (const { table, by } of [{ table: subject.table, by: subject.key }, ...owned]) {
     const isSubject = table === subject.table;
     for (const column of columnsOf(table)) {
-      const kind = column === by || isAboutAnother(column) ? undefined : kindOf(links, table, column);
+      const kind = column === by ? undefined : kindOf(links, table, column);
       const target = links.from(table).find(({ columns }) => columns.includes(column))?.target;
       const isBinding = !target || (!isSubject && !reached.has(target));
       const isOwnKey = links.into(table).some(({ targetColumns }) => targetColumns.includes(column.name));
@@ -72,7 +92,7 @@ export function proposeIdentifiers(links: Links, subject: SubjectChoice): DraftI
       if (!kind || !isBinding || !(isSubject || extendsSubject)) continue;
       if (found.has(name) || name === 'subject' || !/^[a-z]\w*$/.test(name)) continue;
       const entry = { kind, table: table.label, column: column.name, match: { [by.name]: 'subject' } };
-      found.set(name, { name, entry, reason: reasons[isPhone(column) ? 'phone' : kind] });
+      found.set(name, { name, entry, reason: isPhone(column) ? phoneReason(table, column) : reasons[kind] });
     }
   }
   return [...found.values()];

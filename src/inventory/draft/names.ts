@@ -47,9 +47,11 @@ export const holdsAccounts = having(
 const groups = 'team org organi[sz]ation company companies store shop tenant';
 
 /** Such a row outlives the member who made it. */
-export const holdsGroups = endingIn(`${groups} group channel room bucket`);
+export const holdsGroups = endingIn(`${groups} group channel room bucket household family families`);
 
-export const holdsOtherParties = endingIn(`${groups} employee staff agent admin manager supplier vendor`);
+export const holdsOtherParties = endingIn(
+  `${groups} household family families employee staff agent admin manager supplier vendor`,
+);
 
 export const holdsDetails = endingIn(
   'address profile contact avatar setting preference person people detail email emailaddress',
@@ -73,7 +75,27 @@ export const isNamedState = endingIn('status role type kind plan tier locale lan
 
 export const isNamedHandle = endingIn('user_?name login handle nick(_?name)?');
 
-export const isNamedPhone = endingIn('(phone|telephone|cellphone|mobile)(_?(number|no))? msisdn');
+export const isNamedPhone = endingIn(
+  '(phone|telephone|tel|cellphone|cell|mobile|whatsapp)(_?(number|no))? msisdn (to|from)_number',
+);
+
+const ownWords = wordsIn(`
+  e email emailaddress mail address phone phonenumber telephone tel cellphone cell mobile msisdn number no
+  primary secondary backup main alt alternate alternative personal private public login contact notification
+  normalized normalised canonical lower verified confirmed sms otp mfa`);
+
+/**
+ * Whether a column of addresses or numbers is the row's own, as `primary_email` is and `spouse_phone` is not. No list
+ * of relatives is complete, so each word must be a known one, or come from `context`, as `c` does from a key `c_id`.
+ */
+export function isNamedOwn(column: Column, context: readonly string[]): boolean {
+  const known = new Set([...ownWords, ...subjectNouns, ...context.flatMap((name) => snake(name).split('_'))]);
+  const words = snake(column.name).replaceAll(/\d/g, '').split('_');
+  return words.every((word) => !word || known.has(word) || known.has(singular(word)));
+}
+
+/** Deleting such a record lets the application write to the person again. */
+export const holdsRefusals = having('opt_?out unsubscribe suppression block_?list deny_?list do_not_[a-z]+');
 
 /** Another system's ID, however much the rest of its name sounds like one of our tables. */
 export const isNamedExternal = having(
@@ -84,9 +106,11 @@ export const isNamedPassword = having('password');
 
 export const isNamedCreation = having('created? creation inserted joined registered signed_up signup');
 
-export const isEmail = (column: Column): boolean => (column.base.element ?? column.base).isText && isNamedEmail(column);
+export const holdsText = ({ base }: Column): boolean => (base.element ?? base).isText;
 
-export const isPhone = (column: Column): boolean => (column.base.element ?? column.base).isText && isNamedPhone(column);
+export const isEmail = (column: Column): boolean => holdsText(column) && isNamedEmail(column);
+
+export const isPhone = (column: Column): boolean => holdsText(column) && isNamedPhone(column);
 
 /** `author` for `author_id`, `authorIds` and `author_uuid`. */
 export const stemOf = (name: string): string | undefined => /^(.+)_(id|uuid|uid)s?$/.exec(snake(name))?.[1];

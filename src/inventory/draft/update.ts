@@ -9,17 +9,16 @@ import { directProposals } from './direct.ts';
 import { groundOf, type Reading } from './draft.ts';
 import { sortLeftovers, withDescendants } from './leftovers.ts';
 import { linksOf } from './links.ts';
+import { newIdentifiers, withIdentifiers, type Gap } from './new-identifiers.ts';
 import { isOwner, type Ground, type Proposal } from './proposal.ts';
 import { harmlessReason, inline, listOf, mapOf, pair, ruleNode, scopeDescriptions, scopeOf } from './render.ts';
 import { Splicer } from './splice.ts';
-import { subjectOf } from './subject.ts';
+import { subjectOf, type SubjectChoice } from './subject.ts';
 
 /** One store, with the rules that the inventory has for it already. */
-interface Work {
+interface Work extends Gap {
   readonly inventory: Inventory;
-  readonly ground: Ground;
   readonly rules: readonly (Declared & { readonly on: Table })[];
-  readonly uncovered: ReadonlySet<Table>;
   readonly text: Splicer;
   readonly changes: string[];
 }
@@ -132,35 +131,47 @@ function addRules(
   }
 }
 
+function groundsIn(
+  inventory: Inventory,
+  subject: SubjectChoice,
+  store: string,
+  { catalog, samples }: Reading,
+): Pick<Work, 'ground' | 'rules' | 'uncovered'> {
+  const links = linksOf(catalog, samples, subject);
+  const ground = groundOf({ subject, links, identifiers: inventory.identifiers ?? {}, samples });
+  const rules = scopeRules(inventory).flatMap((rule) => {
+    const on = rule.store === store && catalog.byName.get(rule.table);
+    return on ? [{ ...rule, on }] : [];
+  });
+  const ruled = rules.map(({ on }) => on);
+  return { ground, rules, uncovered: new Set(uncoveredTables(inventory, catalog, ruled)) };
+}
+
 /** The inventory's text with what its stores have gained. Nothing is removed, and `changes` says what was added. */
 export function updateInventory(
   inventory: Inventory,
   readings: ReadonlyMap<string, Reading>,
 ): { source: string; changes: string[] } {
-  const home = readings.get(inventory.subject.store ?? defaultStore);
+  const homeStore = inventory.subject.store ?? defaultStore;
+  const home = readings.get(homeStore);
   if (!home) throw new Error("The subject's store is not a PostgreSQL store under `stores`.");
   const subject = subjectOf(home.catalog, inventory);
-  const [text, changes, ignored] = [new Splicer(inventory.source), [] as string[], new Set<string>()];
+  const [text, ignored] = [new Splicer(inventory.source), new Set<string>()];
+  const stores = new Map(
+    [...readings].map(([store, reading]) => [store, groundsIn(inventory, subject, store, reading)]),
+  );
+
+  const identifiers = newIdentifiers(stores.get(homeStore)!.ground, [...stores.values()]);
+  const entries = identifiers.map(({ name, entry, reason }) =>
+    pair(name, inline({ ...entry, store: inventory.subject.store }), reason),
+  );
+  text.append(['identifiers'], mapOf(entries));
+  const changes = identifiers.map(({ name, entry }) => `${entry.table}: added the identifier ${name}.`);
+
   const added = new Map<keyof typeof scopeDescriptions, YAMLMap[]>();
-  for (const [store, { catalog, samples }] of readings) {
-    const ground = groundOf({
-      subject,
-      links: linksOf(catalog, samples, subject),
-      identifiers: inventory.identifiers ?? {},
-      samples,
-    });
-    const rules = scopeRules(inventory).flatMap((rule) => {
-      const on = rule.store === store && catalog.byName.get(rule.table);
-      return on ? [{ ...rule, on }] : [];
-    });
-    const uncovered = new Set(
-      uncoveredTables(
-        inventory,
-        catalog,
-        rules.map(({ on }) => on),
-      ),
-    );
-    const { roots, harmless } = draftStore({ inventory, ground, rules, uncovered, text, changes });
+  for (const [store, known] of stores) {
+    const ground = withIdentifiers(known.ground, identifiers);
+    const { roots, harmless } = draftStore({ ...known, inventory, ground, text, changes });
     for (const root of roots) {
       added
         .getOrInsert(scopeOf(ground, root), [])

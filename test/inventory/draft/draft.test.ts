@@ -115,6 +115,42 @@ test('a phone number that can lead nowhere is no identifier, so that a household
   expect(await app.acceptAndErase('1')).toEqual(['users (2,+1555)']);
 });
 
+test.each(['next_of_kin', 'doctor', 'work', 'billing', 'unconfirmed'])(
+  "a %s address or number is no identifier, so another account's rows stay",
+  async (whose) => {
+    const app = await drafted(`
+      create table users (id int primary key, ${whose}_email text, ${whose}_phone text, email text, phone text, mobile text);
+      create table sent (id int primary key, email text, phone text);
+      insert into users values (1, 'b@mail.example', '+2', 'a@mail.example', '+2', '+1'), (2, null, null, 'b@mail.example', null, '+2');
+      insert into sent values (1, 'a@mail.example', null), (2, null, '+1'), (3, 'b@mail.example', null), (4, null, '+2');`);
+    expect(Object.keys(app.inventory.identifiers)).toEqual(['email', 'mobile']);
+    const rows = await app.acceptAndErase('1');
+    expect(rows).toEqual(['sent (3,b@mail.example,)', 'sent (4,,+2)', 'users (2,,,b@mail.example,,+2)']);
+  },
+);
+
+test("a prefix that the table's key has too does not make an address someone else's", async () => {
+  const app = await drafted('create table customer (c_id int primary key, c_email_address text, "primaryEmail2" text)');
+  expect(Object.values(app.inventory.identifiers).map(({ column }) => column)).toEqual([
+    'c_email_address',
+    'primaryEmail2',
+  ]);
+});
+
+test('a flag holds no number, and rows that others need get a warning or no suggestion', async () => {
+  const app = await drafted(`
+    create table users (id int primary key, mobile text unique);
+    create table page_views (is_mobile boolean);
+    create table calls (from_number text, to_number text);
+    create table households (home_phone text);
+    create table sms_optouts (msisdn text);`);
+  expect(app.rules.filter(({ table, match }) => table === 'page_views' && match)).toEqual([]);
+  const comments = app.source.replaceAll(/\n *# /g, ' ');
+  expect(comments).toContain('may also be the record of whoever is in to_number');
+  expect(comments).toMatch(/home_phone may hold[^\n]*another kind of party/);
+  expect(comments).not.toMatch(/(home_phone|msisdn) may hold[^\n]*Suggested/);
+});
+
 test('a polymorphic type is matched as the rows spell it, and not by a namesake', async () => {
   const app = await drafted(
     String.raw`${users}

@@ -127,3 +127,18 @@ test('a second database is drafted once it is named under stores', async () => {
     { table: 'clicks', store: 'stats', match: { user_id: 'subject' }, action: 'undecided' },
   ]);
 });
+
+test.each([
+  ['with', 'email text'],
+  ['without', 'name text'],
+])('an inventory %s identifiers gains one when a new table may hold it, and only then', async (_, column) => {
+  const database = await createDatabase();
+  await database.query(`create table users (id int primary key, ${column})`);
+  const before = acceptSuggestions(await draft(database.url));
+  await database.query('alter table users add phone text unique, add login text unique; create table otp (phone text)');
+  const { source, changes } = await update(database.url, before);
+  expect(changes).toEqual(['users: added the identifier phone.', 'otp: added a rule on phone.']);
+  const site = siteOf(acceptSuggestions(source), { APP_DATABASE_URL: database.url });
+  expect((await checkInventory(site)).filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect(await update(database.url, source)).toEqual({ source, changes: [] });
+});

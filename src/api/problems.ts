@@ -1,11 +1,11 @@
 import type { FastifyBaseLogger, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
 import { isControlOutage } from '../control/outage.ts';
-import { refusalCodes } from '../control/refusal-codes.ts';
 import { Refusal } from '../control/refusal.ts';
 import { Blocked } from '../erasure/blocked.ts';
 import { refusalFor } from '../handling/fenced.ts';
 import { InvalidInventory } from '../inventory/problem.ts';
+import { problemOf } from './problem-of.ts';
 import type { Problem } from './schemas/common.ts';
 
 function refusalOf(error: FastifyError): Refusal | undefined {
@@ -26,11 +26,6 @@ function refusalOf(error: FastifyError): Refusal | undefined {
   if (statusCode === 429) return new Refusal('rate_limited');
   if (statusCode >= 500) return undefined;
   return new Refusal('invalid_request', { detail: code?.startsWith('FST_ERR_CTP') ? message : undefined });
-}
-
-export function problemOf({ code, message, facts }: Refusal): Problem {
-  const [status, title, remedy] = refusalCodes[code];
-  return { ...facts, type: `urn:quietus:problem:${code}`, status, code, title, detail: message, remedy };
 }
 
 /** Logs what is not the caller's fault. */

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { problemOf } from '../api/problem-of.ts';
 import { Refused, send } from '../client/transport.ts';
+import type { RefusalCode } from '../control/refusal-codes.ts';
 
 export { path, Refused } from '../client/transport.ts';
 
@@ -14,12 +16,18 @@ const credentials = {
   anyone: ['QUIETUS_TOKEN', 'QUIETUS_OPERATOR_TOKEN', 'QUIETUS_API_KEY'],
 };
 
+/** An empty one is not passed over: after a failed `quietus login`, the next would act as someone else. */
 function firstSet(names: string[]): string {
-  const value = names.map((name) => process.env[name]).find(Boolean);
-  if (value) return value;
-  const login = names[0] === 'QUIETUS_TOKEN' ? ' `quietus login` prints one.' : '';
-  throw new Error(`${names[0]} is not set.${login} For \`quietus dev\`, it is in dev.env in the data folder.`);
+  const name = names.find((each) => process.env[each] !== undefined) ?? names[0]!;
+  const value = process.env[name]?.trim();
+  if (value && /^[!-~]+$/.test(value)) return value;
+  const fault = value ? 'must be one word of ASCII' : value === '' ? 'is empty' : 'is not set';
+  const login = name === 'QUIETUS_TOKEN' ? ' `quietus login` prints one.' : '';
+  throw new Error(`${name} ${fault}.${login} For \`quietus dev\`, it is in dev.env in the data folder.`);
 }
+
+/** For what the command line sees by itself, under the code that the API has for it. */
+export const refused = (code: RefusalCode, message: string): Refused => new Refused(problemOf({ code, message }));
 
 type Caller = keyof typeof credentials | 'the public' | { readonly token: string };
 

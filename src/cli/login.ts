@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net';
 import type { CommandLineClient, Me } from '../api/schemas/staff.ts';
 import { beginFlow, finishFlow } from '../auth/code-flow.ts';
-import { request } from './client.ts';
+import { refused, request } from './client.ts';
 import { plain, print, type Output } from './output.ts';
 
 const loopback = '127.0.0.1';
@@ -52,8 +52,8 @@ async function signIn({ audience, scope, ...known }: CommandLineClient, port: nu
 export async function login(options: Output & { port: number }): Promise<void> {
   const token = await signIn(await request('the public', '/admin/auth/command-line'), options.port);
   const me = await request<Me>({ token }, '/admin/me');
-  if (me.assurance !== 'aal2') throw new Error('The token shows no second factor. Sign in again, and use one.');
-  if (!me.staff) throw new Error(`You are not staff. Ask an administrator to add the sub ${me.oidcSubject}.`);
+  if (me.assurance !== 'aal2') throw refused('assurance_too_low', 'The token shows no second factor.');
+  if (!me.staff) throw refused('not_permitted', `The sub ${me.oidcSubject} was never added as staff, or was revoked.`);
   console.error(plain(`Signed in as ${me.staff.name}.`));
   print(options, { token, staff: me.staff }, token);
 }

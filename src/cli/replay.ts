@@ -1,5 +1,6 @@
 import type { ReplayDetail } from '../api/schemas/ledger.ts';
 import { awaitRun, blockerText } from './await-run.ts';
+import { wholeCaseId } from './case-id.ts';
 import { path, request } from './client.ts';
 import { status } from './ledger.ts';
 import { paragraphs, print, table, type Output } from './output.ts';
@@ -42,8 +43,10 @@ function reportText({ id, status: ending, cases, scopes, findings, blockers }: R
 }
 
 export async function replay(options: ReplayOptions): Promise<number> {
-  const { wait, check, all, confirm, exclude, approve } = options;
+  const { wait, check, all, approve } = options;
   if (check) return status(options);
+  const confirm = options.confirm && (await Array.fromAsync(options.confirm, wholeCaseId));
+  const exclude = options.exclude && (await Array.fromAsync(options.exclude, wholeCaseId));
   const as = approve ? 'reviewer' : 'operator';
   const started = await (approve
     ? request<ReplayDetail>(as, path`/admin/replays/${approve}/approve`, {})

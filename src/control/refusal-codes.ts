@@ -30,7 +30,11 @@ export const refusalCodes = {
     'Send an API key or a staff token as `Authorization: Bearer`. The command line reads them from `QUIETUS_API_KEY` and `QUIETUS_TOKEN`.',
   ],
   assurance_too_low: [403, 'The sign-in had no second factor.', 'Sign in again with one.'],
-  not_permitted: [403, 'The caller lacks the capability.', 'Ask an administrator for it. An API key has none.'],
+  not_permitted: [
+    403,
+    'The caller lacks the capability, or is not active staff.',
+    'Ask an administrator for it. An API key has none.',
+  ],
   reviewer_is_proposer: [403, 'Nobody reviews their own proposal.', 'Ask another reviewer.'],
   second_person_required: [
     403,

@@ -44,7 +44,7 @@ describe('login', () => {
     expect(await signIn(await beginLogin(), 'operator', { secondFactor: false })).toEqual({
       code: 1,
       stdout: '',
-      said: [expect.stringContaining('no second factor')],
+      said: [expect.stringContaining('no second factor. (assurance_too_low)'), expect.any(String)],
     });
   });
 
@@ -75,6 +75,16 @@ test('a short ID names a case only when one case has it', async () => {
     stderr: expect.stringMatching(`several cases.*\n${ids[0]}\n${ids[1]}`),
   });
   expect((await run('cases', 'cancel', keyLikeAnId)).stderr).toContain("No case's ID begins with");
+  expect((await run('replay', '--confirm', '0a1b2c3d')).stderr).toContain('several cases');
+  expect(JSON.parse((await run('cases', 'show', '0a1b2c3', '--json')).stdout).code).toBe('case_not_found');
   expect((await run('cases', 'cancel', '0A1B2C3D-0002')).stdout).toBe(`Case ${ids[1]} is cancelled.\n`);
   expect(JSON.parse((await run('cases', 'show', '0a1b2c3d-0001', '--json')).stdout).status).toBe('scheduled');
+});
+
+test.each([
+  ['', 'QUIETUS_TOKEN is empty'],
+  ['{\n  "token": "x"\n}', 'QUIETUS_TOKEN must be one word'],
+])('the token %j is refused, and no demo token takes its place', async (QUIETUS_TOKEN, cause) => {
+  const answer = await quietus({ ...blog.env, QUIETUS_TOKEN }, 'cases');
+  expect(answer).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
 });

@@ -1,7 +1,7 @@
 import { openListedCases } from '../../cases/open-list.ts';
 import { Refusal } from '../../control/refusal.ts';
 import type { App, Context } from '../context.ts';
-import { problemOf } from '../problems.ts';
+import { problemOf } from '../problem-of.ts';
 import { batchRequest, batchResults } from '../schemas/batches.ts';
 
 // The reconciler starts the rest at its own pace, so that a backlog does not bury the requests of today.

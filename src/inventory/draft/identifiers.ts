@@ -31,7 +31,7 @@ const reasons = {
 
 /** `inviter_login` is someone else's, and `new_username` may be. */
 const isAboutAnother = ({ name }: Column): boolean =>
-  /(^|_)(by|inviter|referrer|manager|parent|guardian|spouse|partner|emergency|pending|new|change)(_|$)/.test(
+  /(^|_)(by|inviter|referrer|manager|parent|guardian|spouse|partner|emergency|pending|unconfirmed|new|change)(_|$)/.test(
     snake(name),
   );
 

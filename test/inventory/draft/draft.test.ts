@@ -170,6 +170,13 @@ test("an address that may be someone else's is not taken for an identifier", asy
   expect(Object.values(inventory.identifiers).map(({ column }) => column)).toEqual(['email', 'backup_email']);
 });
 
+test("a unique handle that may be someone else's is not taken for an identifier", async () => {
+  const { inventory } = await drafted(
+    'create table users (id int primary key, unconfirmed_login text unique, partner_login text unique, login text unique)',
+  );
+  expect(Object.keys(inventory.identifiers)).toEqual(['login']);
+});
+
 test('names that mean something in YAML or SQL stay names', async () => {
   const app = await drafted(`${users}
     create schema "a: b";

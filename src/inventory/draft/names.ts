@@ -44,14 +44,12 @@ export const holdsAccounts = having(
   'invoice payment order refund receipt charge ledger transaction payout credit_note',
 );
 
-const groups = 'team org organi[sz]ation company companies store shop tenant';
+const groups = 'team org organi[sz]ation company companies store shop tenant household family families';
 
 /** Such a row outlives the member who made it. */
-export const holdsGroups = endingIn(`${groups} group channel room bucket household family families`);
+export const holdsGroups = endingIn(`${groups} group channel room bucket`);
 
-export const holdsOtherParties = endingIn(
-  `${groups} household family families employee staff agent admin manager supplier vendor`,
-);
+export const holdsOtherParties = endingIn(`${groups} employee staff agent admin manager supplier vendor`);
 
 export const holdsDetails = endingIn(
   'address profile contact avatar setting preference person people detail email emailaddress',
@@ -65,9 +63,9 @@ const isNamedEmail = endingIn('e_?mail e_?mail_address mail_to');
 
 const isNamedPersonal = having(`
   (first|last|middle|full|given|family|display|nick|user|sur|legal|maiden|customer|contact|billing|shipping)_?name
-  e_?mail (tele|cell)?phone(_?number)? mobile msisdn fax address street city postcode postal_?code zip birth(day|date)? dob gender ssn passport
-  tax_id vat iban card ip user_agent lat latitude lng lon longitude location avatar photo picture bio handle nick
-  password secret token signature file_?name`);
+  e_?mail (tele|cell)?phone(_?number)? mobile msisdn fax address street city postcode postal_?code zip
+  birth(day|date)? dob gender ssn passport tax_id vat iban card ip user_agent lat latitude lng lon longitude location
+  avatar photo picture bio handle nick password secret token signature file_?name`);
 
 const isNamedFreeText = endingIn('message body note comment content text payload detail data reason subject query');
 

@@ -22,10 +22,10 @@ export function newIdentifiers({ links, subject, identifiers }: Ground, gaps: re
       ({ table, column, sql }) => table === entry.table && (column === entry.column || sql?.includes(entry.column!)),
     );
   const candidates = proposeIdentifiers(links, subject).filter((candidate) => !isDeclared(candidate));
-  const wanted = gaps.flatMap(({ ground, uncovered }) =>
-    [...uncovered]
-      .flatMap((table) => directProposals(withIdentifiers(ground, candidates), table))
-      .flatMap(({ match = {} }) => Object.values(match)),
-  );
+  const proposals = gaps.flatMap(({ ground, uncovered }) => {
+    const widened = withIdentifiers(ground, candidates);
+    return [...uncovered].flatMap((table) => directProposals(widened, table));
+  });
+  const wanted = proposals.flatMap(({ match = {} }) => Object.values(match));
   return candidates.filter(({ name }) => wanted.includes(name));
 }

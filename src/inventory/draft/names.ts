@@ -117,7 +117,8 @@ export function looksPersonal(column: Column): boolean {
   const { name, labels } = column.base;
   if (['inet', 'macaddr', 'point', 'geography', 'geometry'].includes(name)) return true;
   const describesAnother = /_(at|on|count|type|(?<!tax_)id)$/.test(snake(column.name));
-  return name !== 'bool' && !(labels && isNamedState(column)) && !describesAnother && isNamedPersonal(column);
+  if (name === 'bool' || (labels && isNamedState(column)) || describesAnother) return false;
+  return isNamedPersonal(column) || isEmail(column) || isPhone(column) || (holdsText(column) && isNamedHandle(column));
 }
 
 /** Its name and type say nothing of what is inside. */

@@ -115,6 +115,19 @@ test('a phone number that can lead nowhere is no identifier, so that a household
   expect(await app.acceptAndErase('1')).toEqual(['users (2,+1555)']);
 });
 
+test.each(['tel', 'cell', 'whatsapp', 'to_number', 'mail_to', 'login'])(
+  'a %s column is blanked in a row that stays',
+  async (name) => {
+    const app = await drafted(`
+    create table users (id int primary key);
+    create table invoices (id int primary key, user_id int references users, ${name} text, total int);
+    insert into users values (1), (2);
+    insert into invoices values (1, 1, '+1555', 10), (2, 2, '+1666', 20);`);
+    const rows = await app.acceptAndErase('1');
+    expect(rows.filter((row) => row.startsWith('invoices'))).toEqual(['invoices (1,1,,10)', 'invoices (2,2,+1666,20)']);
+  },
+);
+
 test.each(['next_of_kin', 'doctor', 'work', 'billing', 'unconfirmed'])(
   "a %s address or number is no identifier, so another account's rows stay",
   async (whose) => {
